@@ -3,6 +3,7 @@ import csv
 import io
 import json
 import os
+import tempfile
 import zipfile
 
 import openpyxl
@@ -14,6 +15,7 @@ from hypothesis import strategies as st
 from taxorel_tf import TaxorelError
 from taxorel_tf.formats.outputs import write_chunks, write_table
 from taxorel_tf.formats.pairs import PAIRS, read_pairs
+from taxorel_tf.formats.pipes import rereadable
 from taxorel_tf.formats.tables import ROWS_A_CHUNK, read_chunks
 
 CLEAN = [["null", "NA", "007"], ["oak, red", "1e5", "is_a"]]
@@ -70,6 +72,7 @@ def test_hyperlex_rows_give_a_label_and_a_rating(tmp_path):
         ('x,y,label\n"oak,tree,a\nelm,tree,a\n', "row 2: unbalanced quotes"),
         ("x,y,label,X\na,b,c,d\n", "two columns mean 'x'"),
         ("oak\ta tree\ttree\ta plant\t1\n", "needs a header"),
+        ("My pairs\noak\ttree\t1\n", "row 1: .* if that is a title, put the header under it"),
         ("child,parent,relation\noak,tree,a\n", "row 1: the column 'x' is missing"),
         ("Paris, France;city;a\n", "could be separated by ',' or by ';'"),
         ("x,y,label\n", "there are no pairs"),
@@ -137,10 +140,49 @@ def test_a_workbook_that_unpacks_to_far_more_than_its_size_is_refused(tmp_path):
         read_pairs(tmp_path / "a.xlsx")
 
 
-def test_a_pipe_is_refused_and_not_half_read(tmp_path):
-    os.mkfifo(tmp_path / "pipe")
-    with pytest.raises(TaxorelError, match="a pipe cannot be read"):
-        read_pairs(tmp_path / "pipe")
+@pytest.fixture
+def piped():
+    """`piped(text)` is what a shell puts in place of <(echo text)."""
+    reading, writing = os.pipe()
+
+    def pipe(text):
+        with os.fdopen(writing, "w") as stream:
+            stream.write(text)
+        return f"/dev/fd/{reading}"
+
+    yield pipe
+    os.close(reading)
+
+
+def test_a_pipe_reads_as_a_file_does_and_leaves_no_copy(piped, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    pipe = piped("My pairs\nx;y;label\nnull;NA;007\noak, red;1e5;is_a\n")
+    pairs = read_pairs(pipe)
+    assert (pairs.to_numpy().tolist(), pairs.attrs["source"]) == (CLEAN, pipe)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_pipe_is_read_in_chunks_only_through_its_copy(piped):
+    pipe = piped("oak,tree\n")
+    with pytest.raises(TaxorelError, match="not a file"):
+        list(read_chunks(pipe, PAIRS))
+    with rereadable(pipe) as file:
+        assert [len(chunk) for _ in range(2) for chunk in read_chunks(file, PAIRS)] == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("x,y\n,tree\n", ", row 2: 'x' is empty"),
+        ("a, b;c\n", ": the columns could be separated"),
+        ("oak,tree\n" * 9, ": a pipe may give"),
+    ],
+)
+def test_a_pipes_fault_names_the_pipe(piped, monkeypatch, text, message):
+    monkeypatch.setattr("taxorel_tf.formats.pipes.MAX_FILE_BYTES", 50)
+    pipe = piped(text)
+    with pytest.raises(TaxorelError, match=f"^{pipe}{message}"):
+        read_pairs(pipe)
 
 
 def test_accents_and_line_ends_have_one_spelling(tmp_path):

@@ -1,6 +1,6 @@
 """The limits that several readers share. docs/taxonomies.md lists all of them."""
 
-# Of a file that is held in memory whole.
+# Of a file that is held in memory whole, and of a pipe.
 MAX_FILE_BYTES = 2**30
 # Of a cell, a label or a definition: what the csv module allows.
 MAX_CELL_CHARACTERS = 2**17

@@ -42,12 +42,11 @@ def is_filled(cells: Sequence[str]) -> bool:
 
 def read_rows(path: PathLike, layout: Layout, on_bad_row: OnBadRow) -> Iterator[Row]:
     """`layout` only helps to choose the separator, or the sheet."""
-    file = Path(path)
     with reading(path, zipfile.BadZipFile):
-        if not stat.S_ISREG(file.stat().st_mode):
-            raise TaxorelError(f"{path}: not a file; a folder or a pipe cannot be read as a table")
-        is_workbook = file.suffix.casefold() == ".xlsx"
-        for row in (_workbook_rows if is_workbook else _text_rows)(file, layout):
+        if not stat.S_ISREG(Path(path).stat().st_mode):
+            raise TaxorelError(f"{path}: not a file, so it cannot be read as a table")
+        is_workbook = Path(path).suffix.casefold() == ".xlsx"
+        for row in (_workbook_rows if is_workbook else _text_rows)(path, layout):
             text = "".join(row[1])
             if isinstance(row, BadRow):
                 on_bad_row(row)
@@ -59,21 +58,21 @@ def read_rows(path: PathLike, layout: Layout, on_bad_row: OnBadRow) -> Iterator[
                 yield row
 
 
-def _text_rows(path: Path, layout: Layout) -> Iterator[Row | BadRow]:
+def _text_rows(path: PathLike, layout: Layout) -> Iterator[Row | BadRow]:
     separator = _separator(path, layout)
     is_plain = separator == "\t" and _is_plain_tsv(path, layout)
     return _split(path, separator, csv.QUOTE_NONE if is_plain else csv.QUOTE_MINIMAL)
 
 
-def _open(path: Path) -> TextIO:
-    return path.open(encoding="utf-8-sig")
+def _open(path: PathLike) -> TextIO:
+    return Path(path).open(encoding="utf-8-sig")
 
 
 class _Lines:
     """A file's lines for `csv.reader`, which can go back to the second line of a broken row."""
 
-    def __init__(self, stream: TextIO) -> None:
-        self._stream = stream
+    def __init__(self, stream: TextIO, path: PathLike) -> None:
+        self._stream, self._path = stream, path
         self._again: deque[str] = deque()
         self._row: list[str] = []
         self._room = MAX_ROW_CHARACTERS
@@ -84,7 +83,7 @@ class _Lines:
             self._room -= len(line)
             if self._room <= 0:
                 raise TaxorelError(
-                    f"{self._stream.name}, row {self.row_number}: "
+                    f"{self._path}, row {self.row_number}: "
                     f"longer than {MAX_ROW_CHARACTERS} characters"
                 )
             self._row.append(line)
@@ -103,9 +102,9 @@ class _Lines:
         return line.removesuffix("\n")
 
 
-def _split(path: Path, separator: str, quoting: Literal[0, 3]) -> Iterator[Row | BadRow]:
+def _split(path: PathLike, separator: str, quoting: Literal[0, 3]) -> Iterator[Row | BadRow]:
     with _open(path) as stream:
-        lines = _Lines(stream)
+        lines = _Lines(stream, path)
         while True:
             try:
                 for cells in csv.reader(
@@ -121,7 +120,7 @@ def _split(path: Path, separator: str, quoting: Literal[0, 3]) -> Iterator[Row |
             yield BadRow(number, [line], _LONG_CELL if is_long else _BROKEN_QUOTES)
 
 
-def _is_plain_tsv(path: Path, layout: Layout) -> bool:
+def _is_plain_tsv(path: PathLike, layout: Layout) -> bool:
     """Plain TSV has no quoting: there, "Weird Al" Yankovic is a term like any other."""
     with _open(path) as stream:
         if not any('"' in block for block in iter(lambda: stream.read(2**20), "")):
@@ -138,7 +137,7 @@ def _is_plain_tsv(path: Path, layout: Layout) -> bool:
     return False
 
 
-def _separator(path: Path, layout: Layout) -> str:
+def _separator(path: PathLike, layout: Layout) -> str:
     """The separator that reveals a header or, failing that, splits the most of the first rows."""
     with _open(path) as stream:
         lines = stream.read(MAX_ROW_CHARACTERS).split("\n")
@@ -148,7 +147,7 @@ def _separator(path: Path, layout: Layout) -> str:
         rows = [line.replace('"', "").split(separator) for line in head]
         return layout.has_header(rows), sum(len(cells) > 1 for cells in rows)
 
-    if layout.may_be_list and path.suffix.casefold() != ".csv":
+    if layout.may_be_list and Path(path).suffix.casefold() != ".csv":
         return max(_SEPARATORS, key=lambda separator: evidence(separator)[0])
     best, second, *_ = sorted(_SEPARATORS, key=evidence, reverse=True)
     if best != "\t" and evidence(best) == evidence(second) and evidence(best)[1]:
@@ -158,12 +157,12 @@ def _separator(path: Path, layout: Layout) -> str:
     return best
 
 
-def _workbook_rows(path: Path, layout: Layout) -> Iterator[Row]:
+def _workbook_rows(path: PathLike, layout: Layout) -> Iterator[Row]:
     """Those of the first visible sheet that has a header or, failing that, of the first."""
     import openpyxl
 
-    allowed = min(expansion_limit(path.stat().st_size), MAX_FILE_BYTES)
-    with zipfile.ZipFile(path) as archive:
+    allowed = min(expansion_limit(Path(path).stat().st_size), MAX_FILE_BYTES)
+    with zipfile.ZipFile(Path(path)) as archive:
         if sum(member.file_size for member in archive.infolist()) > allowed:
             raise TaxorelError(f"{path}: unpacks to more than {allowed >> 20} MB")
 
@@ -174,13 +173,13 @@ def _workbook_rows(path: Path, layout: Layout) -> Iterator[Row]:
     # openpyxl reports a missing part as a KeyError, broken XML as a SyntaxError, and so on.
     with (
         reading(path, LookupError, SyntaxError, TypeError, ValueError),
-        closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book,
+        closing(openpyxl.load_workbook(Path(path), read_only=True, data_only=True)) as book,
     ):
         sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
         yield from _sheet_rows(next(filter(has_header, sheets), sheets[0]), path)
 
 
-def _sheet_rows(sheet: Any, path: Path) -> Iterator[Row]:
+def _sheet_rows(sheet: Any, path: PathLike) -> Iterator[Row]:
     sheet.reset_dimensions()  # some programs state them wrongly
     for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
         if number > MAX_SHEET_ROWS:

@@ -12,6 +12,7 @@ import pandas as pd
 
 from taxorel_tf.errors import TaxorelError, reading
 from taxorel_tf.formats.layout import HEADER_SEARCH_ROWS, Layout
+from taxorel_tf.formats.pipes import rereadable
 from taxorel_tf.formats.rows import BadRow, OnBadRow, Row, is_filled, read_rows
 from taxorel_tf.storage import PathLike
 
@@ -33,8 +34,9 @@ def require_cells(table: pd.DataFrame, column: str) -> None:
 
 
 def read_table(path: PathLike, layout: Layout) -> pd.DataFrame:
-    """Read the columns of `layout` from a file; other columns are left out."""
-    return pd.concat(read_chunks(path, layout))
+    """Read the columns of `layout` from a file or pipe; other columns are left out."""
+    with rereadable(path) as file:
+        return pd.concat(read_chunks(file, layout))
 
 
 def read_chunks(
@@ -42,7 +44,8 @@ def read_chunks(
 ) -> Iterator[pd.DataFrame]:
     """`read_table` in parts of bounded size; a file with only a header has one, empty.
 
-    A bad row is an error, unless there is an `on_bad_row` to hand it to.
+    A bad row is an error, unless there is an `on_bad_row` to hand it to. A pipe must first be
+    made `rereadable`.
     """
     source = str(path)
 
@@ -147,8 +150,10 @@ def _column_names(head: list[Row], layout: Layout, source: str) -> tuple[Sequenc
     if names is None:
         needed = layout.required or layout.any_of[:1]
         missing = [name for name in needed if name not in layout.columns(cells)] or needed
+        # With no header to mark where the data start, a title cannot be told from a broken row.
+        advice = "; if that is a title, put the header under it" if len(cells) == 1 else ""
         raise TaxorelError(
             f"{source}, row {number}: the column '{missing[0]}' is missing; the file needs a "
-            f"header with {' and '.join(needed)}, but starts with {cells[:6]}"
+            f"header with {' and '.join(needed)}, but starts with {cells[:6]}{advice}"
         )
     return names, 0
