@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats.corpora import read_sentences
@@ -15,8 +16,8 @@ from taxorel_tf.text import words
 
 # What a paper leaves unsaid is the default of the original word2vec or fastText program.
 METHODS: dict[str, dict[str, float]] = {
-    "skipgram": {"alpha": 0.025, "epochs": 5, "sample": 1e-3},
-    "fasttext": {"alpha": 0.04, "epochs": 10, "sample": 1e-4, "min_n": 3, "max_n": 6},
+    "skipgram": {"alpha": 0.025, "epochs": 5, "sample": 1e-3, "ns_exponent": 0.75},
+    "fasttext": {"alpha": 0.04, "epochs": 10, "sample": 1e-4, "ns_exponent": 0.5},
 }
 _COMMON_TO_BOTH = {"sg": 1, "window": 5, "negative": 5}
 
@@ -114,14 +115,14 @@ def _untrained(settings: VectorSettings) -> Any:
     if settings.epochs is not None:
         options["epochs"] = settings.epochs
     if settings.method == "fasttext":
-        return FastText(bucket=settings.buckets, **options)
+        return FastText(min_n=3, max_n=6, bucket=settings.buckets, **options)
     return Word2Vec(**options)
 
 
 def _token_lines(corpora: Sequence[PathLike], joiner: PhraseJoiner) -> Iterator[str]:
     for sentence in chain.from_iterable(map(read_sentences, corpora)):
         if tokens := joiner.tokens(sentence):
-            yield " ".join(tokens) + "\n"
+            yield normalize("NFC", " ".join(tokens)) + "\n"  # as published vectors are spelt
 
 
 def _fit(model: Any, tokens: Path, *, source: str) -> None:

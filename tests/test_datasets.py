@@ -13,8 +13,8 @@ import pytest
 from miniature_wordnet import synset_id
 
 from taxorel_tf.datasets import frequent_edges
-from taxorel_tf.datasets.counted_pairs import read_webisa
 from taxorel_tf.datasets.wordnet_graph import WordNetGraph
+from taxorel_tf.formats.counted_pairs import read_webisa
 from taxorel_tf.formats.pairs import read_pairs
 from taxorel_tf.term_vectors import distinct_terms, encode_terms
 

@@ -63,6 +63,24 @@ def test_fasttext_has_the_papers_settings_and_knows_unseen_words(corpus, tmp_pat
     assert vectors.matrix[vectors.rows["birches"]].any()
 
 
+def test_fasttext_draws_negatives_by_the_square_root_of_their_counts(corpus, tmp_path, monkeypatch):
+    saved = []
+    monkeypatch.setattr(
+        "gensim.models.fasttext.save_facebook_model",
+        lambda model, name: (saved.append(model), Path(name).touch()),
+    )
+    train_vectors([corpus], tmp_path / "v.bin", VectorSettings(method="fasttext", **SMALL))
+    (model,) = saved
+    roots = np.sqrt([model.wv.get_vecattr(word, "count") for word in model.wv.index_to_key])
+    assert model.cum_table / model.cum_table[-1] == pytest.approx(roots.cumsum() / roots.sum())
+
+
+def test_accents_are_written_composed_as_other_programs_expect(tmp_path):
+    (tmp_path / "text.txt").write_text("Che\u0302ne vert\n" * 5, "utf-8")
+    train_vectors([tmp_path / "text.txt"], tmp_path / "v.txt", VectorSettings(**SMALL))
+    assert "\nch\u00eane " in (tmp_path / "v.txt").read_text("utf-8")
+
+
 def test_a_compressed_fasttext_model_is_refused_before_training(tmp_path):
     with pytest.raises(TaxorelError, match="not written compressed"):
         train_vectors(["unread.txt"], tmp_path / "v.bin.gz", VectorSettings(method="fasttext"))

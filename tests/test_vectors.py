@@ -1,4 +1,8 @@
 import gzip
+import lzma
+import os
+import pickle
+import threading
 
 import numpy as np
 import pytest
@@ -7,6 +11,7 @@ from gensim.models.fasttext import save_facebook_model
 
 from taxorel_tf import TaxorelError
 from taxorel_tf.formats.vectors import read_vectors, write_vectors
+from taxorel_tf.text import phrase
 
 ROWS = "the 1 0\nOak 0 1\noak 0.5 2\nnew york -1 3\nelm 4 4\n"
 EXPECTED = {"the": [1, 0], "oak": [0.5, 2], "new york": [-1, 3], "elm": [4, 4]}
@@ -33,12 +38,64 @@ def test_the_commonest_words_and_those_of_the_texts_are_kept(tmp_path):
     assert kept.vocabulary == ["the", "new york"]
 
 
-def test_fasttext_composes_words_that_it_does_not_list(tmp_path):
+def test_gloves_header_does_not_count_its_row_for_unknown_words(tmp_path):
+    (tmp_path / "v.txt").write_text(f"5 2\n{ROWS}<unk> 0 0\n")
+    assert as_dict(read_vectors(tmp_path / "v.txt")).items() >= EXPECTED.items()
+
+
+def test_word2vecs_own_binary_has_a_line_break_after_each_vector(tmp_path):
+    rows = (
+        f"{word.replace(' ', '_')} ".encode() + np.float32(row).tobytes() + b"\n"
+        for word, row in EXPECTED.items()
+    )
+    (tmp_path / "v.bin").write_bytes(b"4 2\n" + b"".join(rows))
+    assert as_dict(read_vectors(tmp_path / "v.bin")) == EXPECTED
+
+
+def test_an_odd_character_in_a_word_does_not_make_text_binary(tmp_path):
+    (tmp_path / "v.txt").write_text(
+        "2 2\noak 0.500000 2.000000\n\x01\ufffd 1.000000 1.000000\n", "utf-8"
+    )
+    assert as_dict(read_vectors(tmp_path / "v.txt"))["oak"] == [0.5, 2]
+
+
+def test_a_pipe_loses_no_vector(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    threading.Thread(target=(tmp_path / "pipe").write_text, args=[ROWS], daemon=True).start()
+    assert as_dict(read_vectors(tmp_path / "pipe")) == EXPECTED
+
+
+@pytest.fixture(scope="module")
+def fasttext(tmp_path_factory):
     model = FastText([["oak", "tree"]] * 5, vector_size=4, min_count=1, bucket=50, epochs=1)
-    save_facebook_model(model, str(tmp_path / "model.bin"))
-    found = as_dict(read_vectors(tmp_path / "model.bin", texts=["oaks"]))
-    for word in ("oak", "oaks"):
-        np.testing.assert_allclose(found[word], model.wv[word], atol=1e-6)
+    file = tmp_path_factory.mktemp("fasttext") / "model.bin"
+    save_facebook_model(model, str(file))
+    return model, file
+
+
+@pytest.mark.parametrize("word", ["oak", "oaks", "ch\u00eane", "참나무"])
+def test_fasttext_composes_words_that_it_does_not_list(fasttext, word):
+    model, file = fasttext
+    found = as_dict(read_vectors(file, texts=[word]))
+    np.testing.assert_allclose(found[phrase(word)], model.wv[word], atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("name", "spoil", "message"),
+    [
+        ("in_the_words.bin", lambda model: model[: model.index(b"oak") + 2], "cut short"),
+        ("in_the_matrix.bin", lambda model: model[:900], "cut short"),
+        ("classifier.bin", lambda model: model[:72] + b"\2" + model[73:], "classifier is not read"),
+        ("model.bin.gz", gzip.compress, "unpack"),
+        ("model.bin.xz", lzma.compress, "unpack"),
+    ],
+)
+def test_a_fasttext_model_that_gensim_cannot_read_is_refused(
+    fasttext, tmp_path, name, spoil, message
+):
+    (tmp_path / name).write_bytes(spoil(fasttext[1].read_bytes()))
+    with pytest.raises(TaxorelError, match=f"{name}: .*{message}"):
+        read_vectors(tmp_path / name)
 
 
 @pytest.mark.parametrize(
@@ -51,6 +108,9 @@ def test_fasttext_composes_words_that_it_does_not_list(tmp_path):
         (b"\xba\x16O/\x0c", "cut short"),
         (b"a nan 2\n", "finite"),
         (b"3 2\na \x00\x00\x80\x3f", "cut short"),
+        (b"1 2\na 1 2\nb 1 2\n", "holds 2 vectors, not 1"),
+        (b"2 2\ncaf\xe9 0.5000 0.2500\nb 1.5000 2.2500\n", "not UTF-8"),
+        (pickle.dumps({"oak": [1, 2]}), "use gensim's save_word2vec_format"),
         (b"", "holds 0 vectors"),
     ],
 )

@@ -5,11 +5,11 @@ from random import Random
 
 import pandas as pd
 
-from taxorel_tf.datasets.counted_pairs import read_concept_graph
 from taxorel_tf.datasets.frequent_edges import FrequentEdges
 from taxorel_tf.datasets.negatives import Pair, may_be_negative, one_to_eight, positives_in
 from taxorel_tf.datasets.wordnet_graph import WordNetGraph
 from taxorel_tf.errors import TaxorelError
+from taxorel_tf.formats.counted_pairs import read_concept_graph
 from taxorel_tf.storage import PathLike
 
 # Some rare pairs prove to be is-a, so more are kept than are needed.

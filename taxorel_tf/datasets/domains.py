@@ -7,11 +7,11 @@ from random import Random
 
 import pandas as pd
 
-from taxorel_tf.datasets.counted_pairs import read_webisa
 from taxorel_tf.datasets.frequent_edges import FrequentEdges
 from taxorel_tf.datasets.negatives import Entails, one_to_eight, positives_in, unrelated_pairs
 from taxorel_tf.datasets.wordnet_graph import WordNetGraph, ancestors, descendants, terms_of
 from taxorel_tf.errors import TaxorelError
+from taxorel_tf.formats.counted_pairs import read_webisa
 from taxorel_tf.storage import PathLike
 from taxorel_tf.text import lookup_key
 

@@ -1,14 +1,12 @@
 """Running text, streamed from a Wikipedia dump, DBpedia's abstracts or a plain text file."""
 
-import lzma
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-import smart_open
-
-from taxorel_tf.errors import TaxorelError, reading
+from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats import wikitext
+from taxorel_tf.formats.packed import numbered_lines
 from taxorel_tf.formats.sentences import split_sentences
 from taxorel_tf.formats.wikipedia_dump import read_pages
 from taxorel_tf.storage import PathLike
@@ -34,7 +32,7 @@ def read_paragraphs(path: PathLike) -> Iterator[str]:
     elif _ABSTRACTS_NAME.search(name):
         texts = _abstracts(path)
     else:
-        texts = (line for _, line in _numbered_lines(path))
+        texts = (line for _, line in numbered_lines(path))
     paragraphs = filter(None, (" ".join(text.split()) for text in texts))
     if (first := next(paragraphs, None)) is None:
         raise TaxorelError(f"{path}: holds no text")
@@ -54,16 +52,8 @@ def _article_paragraphs(path: PathLike) -> Iterator[str]:
             yield from wikitext.paragraphs(page.wikitext)
 
 
-def _numbered_lines(path: PathLike) -> Iterator[tuple[int, str]]:
-    with (
-        reading(path, lzma.LZMAError),
-        smart_open.open(Path(path).absolute(), encoding="utf-8-sig") as lines,
-    ):
-        yield from enumerate(lines, 1)
-
-
 def _abstracts(path: PathLike) -> Iterator[str]:
-    for number, line in _numbered_lines(path):
+    for number, line in numbered_lines(path):
         statement = line.strip()
         if not statement or statement.startswith("#"):
             continue

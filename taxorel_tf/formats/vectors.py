@@ -1,23 +1,19 @@
-"""Word vectors: word2vec text and binary, GloVe and fastText, through gensim."""
+"""Word vectors under the spellings that the models look up."""
 
-import re
-import struct
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from unicodedata import normalize
 
 import numpy as np
-import smart_open
 
-from taxorel_tf.errors import TaxorelError, reading
+from taxorel_tf.errors import TaxorelError
+from taxorel_tf.formats.vector_files import load_keyed_vectors
 from taxorel_tf.storage import PathLike, replacing
 from taxorel_tf.text import ZERO_WIDTH_NON_JOINER, phrase, words
 
 MAX_PHRASE_WORDS = 5
-_NOT_TEXT = re.compile("[\0-\x08\ufffd]")
-_FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
 
 
 @dataclass(frozen=True)
@@ -47,10 +43,7 @@ def read_vectors(
     Files list their commonest words first. A fastText model also gives vectors, from character
     n-grams, to the words of `texts` that it does not list.
     """
-    # All of these are how gensim meets a damaged file.
-    malformed = (ValueError, IndexError, AssertionError, NotImplementedError, MemoryError)
-    with reading(path, *malformed, struct.error):
-        keyed = _load(path)
+    keyed = load_keyed_vectors(path)
     wanted = {gram for text in set(texts) for gram in _phrases_in(words(text))}
     rows = {
         word: row
@@ -59,11 +52,10 @@ def read_vectors(
     }
     vocabulary, matrix = list(rows), keyed.vectors[list(rows.values())]
     if getattr(keyed, "bucket", 0):
-        composed = sorted(word for word in wanted - rows.keys() if " " not in word)
-        vocabulary, matrix = (
-            vocabulary + composed,
-            np.vstack([matrix, *map(keyed.get_vector, composed)]),
-        )
+        unlisted = sorted(word for word in wanted - rows.keys() if " " not in word)
+        # Folding takes accents apart, but the n-grams were learned from composed text.
+        made = (keyed.get_vector(normalize("NFC", word)) for word in unlisted)
+        vocabulary, matrix = vocabulary + unlisted, np.vstack([matrix, *made])
     if not matrix.size or not np.isfinite(matrix).all():
         raise TaxorelError(f"{path}: word vectors must be finite numbers, and at least one")
     return WordVectors(vocabulary, matrix.astype(np.float32, copy=False))
@@ -100,47 +92,3 @@ def _spellings(keys: Sequence[str | None]) -> dict[str, int]:
                     rows[word] = row
                 rows.setdefault(word, row)
     return rows
-
-
-def _load(path: PathLike) -> Any:
-    from gensim.models import KeyedVectors, fasttext
-
-    file = Path(path).absolute()  # never a URL, which gensim would fetch
-    with smart_open.open(file, "rb") as stream:
-        first, sample = stream.readline(1 << 16), stream.read(1 << 12)
-    if first.startswith(_FASTTEXT_MAGIC):
-        if file.suffix in (".gz", ".bz2"):  # gensim reads the matrices straight from the disk
-            raise TaxorelError(f"{path}: unpack this fastText model first")
-        return fasttext.load_facebook_vectors(str(file))
-    header = first.removeprefix(b"\xef\xbb\xbf").split()
-    has_header = len(header) == 2 and all(map(bytes.isdigit, header))
-    if has_header and _NOT_TEXT.search(sample.decode(errors="replace")[:-1]):
-        return KeyedVectors.load_word2vec_format(str(file), binary=True, unicode_errors="replace")
-    width = int(header[1]) if has_header else len(header) - 1
-    return _load_text(path, width, declared=int(header[0]) if has_header else None)
-
-
-def _load_text(path: PathLike, width: int, declared: int | None) -> Any:
-    """Fill gensim's KeyedVectors by lines: its own text loader fails on a token with spaces."""
-    from gensim.models import KeyedVectors
-
-    entries: dict[str, np.ndarray] = {}
-    count = 0
-    with smart_open.open(Path(path).absolute(), encoding="utf-8-sig", newline="\n") as lines:
-        for number, line in enumerate(lines, 1):
-            if line.isspace() or (number == 1 and declared is not None):
-                continue
-            key, *numbers = line.rstrip().replace("\t", " ").rsplit(" ", width)
-            try:
-                entries.setdefault(key, np.array(numbers, dtype=np.float32).reshape(width or -1))
-            except ValueError:
-                problem = f"expected a word and {width or 'some'} numbers"
-                raise TaxorelError(f"{path}, row {number}: {problem}") from None
-            count += 1
-    if declared not in (None, count) or not entries:
-        raise TaxorelError(f"{path}: holds {count} vectors, not {declared or 'one or more'}")
-    if sum(bool(re.search(r" -?\d*\.\d+$", key)) for key in entries) > len(entries) / 2:
-        raise TaxorelError(f"{path}, row 1: sets a width of {width}, but most rows are wider")
-    keyed = KeyedVectors(width)
-    keyed.add_vectors(list(entries), list(entries.values()))
-    return keyed

@@ -1,22 +1,20 @@
 """The pages of a MediaWiki XML dump, streamed in constant memory."""
 
-import lzma
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-import smart_open
-
 from taxorel_tf.errors import TaxorelError, reading
+from taxorel_tf.formats.packed import open_packed
 from taxorel_tf.storage import PathLike
 
 _ARTICLE_NAMESPACE = "0"
 _LINK_TO_SECTION = re.compile(r"[^\[]*\[\[[^\]|#]*(#[^\]|]+)")
+# {{Italic disambiguation}} only styles an article's title.
 _DISAMBIGUATION = re.compile(
-    r"\{\{\s*(?:(?:[\w -]+ )?disambiguation(?: cleanup)?|disambig|disamb|dab|geodis|hndis"
-    r"|numberdis|ابهام\u200cزدایی)\s*[|}]",
+    r"\{\{(?!\s*italic )\s*(?:(?:[\w -]+ )?disambiguation(?: cleanup)?|disambig|disamb|dab|geodis"
+    r"|hndis|numberdis|ابهام\u200cزدایی)\s*[|}]",
     re.I,
 )
 
@@ -39,10 +37,7 @@ class Page(NamedTuple):
 
 def read_pages(path: PathLike) -> Iterator[Page]:
     """The latest revision of each page in the article namespace."""
-    with (
-        reading(path, ElementTree.ParseError, lzma.LZMAError),
-        smart_open.open(Path(path).absolute(), "rb") as stream,
-    ):
+    with reading(path, ElementTree.ParseError), open_packed(path, "rb") as stream:
         events = ElementTree.iterparse(stream, events=("start", "end"))
         _, root = next(events)
         prefix = root.tag.removesuffix("mediawiki")

@@ -3,13 +3,9 @@
 import csv
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import TextIO
 
-import smart_open
-
-from taxorel_tf.errors import TaxorelError, reading
+from taxorel_tf.errors import TaxorelError
+from taxorel_tf.formats.packed import numbered_lines
 from taxorel_tf.storage import PathLike
 
 CountedPair = tuple[str, str, int]
@@ -29,44 +25,35 @@ _LONGEST_CELL = 2**31 - 1
 
 def read_concept_graph(path: PathLike, *, hyponym_first: bool = False) -> Iterator[CountedPair]:
     """Rows of `concept TAB instance TAB count`, or with the first two the other way round."""
-    with _lines(path) as lines:
-        for number, line in enumerate(lines, 1):
-            try:
-                first, second, count = line.split("\t")
-                yield (
-                    _checked(first, second, count)
-                    if hyponym_first
-                    else _checked(second, first, count)
-                )
-            except ValueError:
-                if not line.isspace():
-                    raise TaxorelError(
-                        f"{path}, row {number}: expected two terms and a count, separated by "
-                        f"tabs, not {line[:80]!r}"
-                    ) from None
+    for number, line in numbered_lines(path):
+        try:
+            first, second, count = line.split("\t")
+            x, y = (first, second) if hyponym_first else (second, first)
+            yield _checked(x, y, count)
+        except ValueError:
+            if not line.isspace():
+                raise TaxorelError(
+                    f"{path}, row {number}: expected two terms and a count, separated by "
+                    f"tabs, not {line[:80]!r}"
+                ) from None
 
 
 def read_webisa(path: PathLike) -> Iterator[CountedPair]:
     """Rows of WebIsA's own tuple files, or of the flat files that WebIsALOD makes of them."""
+    # The dump has stray NUL bytes.
+    rows = csv.reader((line.replace("\0", "") for _, line in numbered_lines(path)), strict=True)
     # A common pair lists every page that it was found on, in one cell.
     usual_limit = csv.field_size_limit(_LONGEST_CELL)
+    number = 1
     try:
-        with _lines(path) as lines:
-            # The dump has stray NUL bytes.
-            rows = csv.reader((line.replace("\0", "") for line in lines), strict=True)
-            while True:
-                number = rows.line_num + 1
-                try:
-                    if (cells := next(rows, None)) is None:
-                        return
-                    if any(map(str.strip, cells)) and cells != _WEBISA_HEADER:
-                        yield from _webisa_pairs(cells)
-                except UnicodeDecodeError:
-                    raise
-                except (csv.Error, ValueError, KeyError, TypeError, OverflowError) as error:
-                    raise TaxorelError(
-                        f"{path}, row {number}: not a row of WebIsA, or cut short ({error})"
-                    ) from None
+        for cells in rows:
+            if any(map(str.strip, cells)) and cells != _WEBISA_HEADER:
+                yield from _webisa_pairs(cells)
+            number = rows.line_num + 1
+    except (csv.Error, ValueError, KeyError, TypeError, OverflowError) as error:
+        raise TaxorelError(
+            f"{path}, row {number}: not a row of WebIsA, or cut short ({error})"
+        ) from None
     finally:
         csv.field_size_limit(usual_limit)
 
@@ -92,10 +79,3 @@ def _checked(x: str, y: str, count: str | float) -> CountedPair:
     if not x.strip() or not y.strip() or times < 0:
         raise ValueError("an empty term or a negative count")
     return x.replace("_", " ").strip(), y.replace("_", " ").strip(), times
-
-
-@contextmanager
-def _lines(path: PathLike) -> Iterator[TextIO]:
-    # An absolute path is never a URL, which smart_open would fetch.
-    with reading(path), smart_open.open(Path(path).absolute(), encoding="utf-8-sig") as lines:
-        yield lines

@@ -1,0 +1,97 @@
+"""Telling the formats of word vectors apart, and loading each as gensim's KeyedVectors."""
+
+import re
+import struct
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from taxorel_tf.errors import TaxorelError, reading
+from taxorel_tf.formats.packed import numbered_lines, open_packed
+from taxorel_tf.formats.pipes import rereadable
+from taxorel_tf.storage import PathLike
+
+_NOT_TEXT = re.compile("[\0-\x08\ufffd]")
+_NUMBER = re.compile(rb"[-+.\deE]+")
+_PICKLE = b"\x80"
+_FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
+# Of a fastText model's header: the width, and how many n-gram rows, words and labels it has.
+_FASTTEXT_SIZES = struct.Struct("<8xi28xi24xii")
+# All of these are how gensim meets a damaged file.
+_MALFORMED = (ValueError, IndexError, AssertionError, MemoryError, struct.error)
+
+
+def load_keyed_vectors(path: PathLike) -> Any:
+    from gensim.models import KeyedVectors
+
+    with rereadable(path) as file, reading(path, *_MALFORMED):
+        with open_packed(file, "rb") as stream:
+            start = stream.read(2**20)
+        if start.startswith(_FASTTEXT_MAGIC):
+            return _load_fasttext(file)
+        if start.startswith(_PICKLE):
+            raise TaxorelError(f"{path}: a pickle is not read; use gensim's save_word2vec_format")
+        first, _, rest = start.removeprefix(b"\xef\xbb\xbf").partition(b"\n")
+        header = first.split()
+        if len(header) != 2 or not all(map(bytes.isdigit, header)):
+            return _load_text(file, len(header) - 1, declared=None)
+        count, width = map(int, header)
+        if _is_text(rest, width):
+            return _load_text(file, width, declared=count)
+        return KeyedVectors.load_word2vec_format(_name(file), binary=True, unicode_errors="replace")
+
+
+def _name(path: PathLike) -> str:
+    return str(Path(path).absolute())  # never a URL, which gensim would fetch
+
+
+def _is_text(rows: bytes, width: int) -> bool:
+    """A first row of numbers decides: gensim would read text as binary, and notice nothing."""
+    numbers = rows.lstrip().partition(b"\n")[0].split()[1:]
+    if len(numbers) >= width and all(map(_NUMBER.fullmatch, numbers[-width:])):
+        return True
+    return not _NOT_TEXT.search(rows[:4096].decode(errors="replace")[:-1])
+
+
+def _load_fasttext(path: PathLike) -> Any:
+    from gensim.models import fasttext
+
+    with Path(path).open("rb") as stream:
+        header = stream.read(_FASTTEXT_SIZES.size)
+    # Of a packed model, gensim reads the matrix a float at a time (.gz), or without unpacking it.
+    if not header.startswith(_FASTTEXT_MAGIC):
+        raise TaxorelError(f"{path}: unpack this fastText model first")
+    width, buckets, words, labels = _FASTTEXT_SIZES.unpack(header)
+    if labels:
+        raise TaxorelError(f"{path}: a fastText classifier is not read; give its .vec file")
+    # gensim never returns from a file that ends inside the list of words.
+    if Path(path).stat().st_size < 4 * width * (words + buckets):
+        raise EOFError("smaller than its header says")
+    return fasttext.load_facebook_vectors(_name(path))
+
+
+def _load_text(path: PathLike, width: int, declared: int | None) -> Any:
+    """Fill gensim's KeyedVectors by lines: its own text loader fails on a token with spaces."""
+    from gensim.models import KeyedVectors
+
+    entries: dict[str, np.ndarray] = {}
+    count = 0
+    for number, line in numbered_lines(path, newline="\n"):
+        if line.isspace() or (number == 1 and declared is not None):
+            continue
+        key, *numbers = line.rstrip().replace("\t", " ").rsplit(" ", width)
+        try:
+            entries.setdefault(key, np.array(numbers, dtype=np.float32).reshape(width or -1))
+        except ValueError:
+            problem = f"expected a word and {width or 'some'} numbers"
+            raise TaxorelError(f"{path}, row {number}: {problem}") from None
+        # GloVe ends with a row for unknown words, which its header does not count.
+        count += not (count == declared and key == "<unk>")
+    if declared not in (None, count) or not entries:
+        raise TaxorelError(f"{path}: holds {count} vectors, not {declared or 'one or more'}")
+    if sum(bool(re.search(r" -?\d*\.\d+$", key)) for key in entries) > len(entries) / 2:
+        raise TaxorelError(f"{path}, row 1: sets a width of {width}, but most rows are wider")
+    keyed = KeyedVectors(width)
+    keyed.add_vectors(list(entries), list(entries.values()))
+    return keyed
