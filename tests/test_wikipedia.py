@@ -4,10 +4,11 @@ import json
 import sqlite3
 import threading
 import time
+import unicodedata
 from argparse import ArgumentParser
 from contextlib import closing
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, quote
 from xml.sax.saxutils import escape, quoteattr
 
 import pytest
@@ -33,6 +34,11 @@ ARTICLES = {
     "Ash (tree)": "An ash is a tree.",
     "Ash, Kent": "Ash is a village.",
     "Volcano": "A volcano is a vent.",
+    "SS": "The SS was a paramilitary.",
+    "ß": "ß is a letter.",
+    "მუხა": "მუხა ხეა.",
+    "Ruby (film)": "{{Italic disambiguation}}Ruby is a film.",
+    "Group": "A group <math>G</math> is a set. It has a unit.",
     "Rowe": "Rowe may refer to:",
     "Category:Trees": "This lists trees.",
     **MANY,
@@ -50,6 +56,7 @@ REDIRECTS = {
     "Ping": "Pong",
     "Pong": "Ping",
 }
+NO_EXTRACTS = 'Unrecognized value for parameter "prop": extracts'
 CONTACT = "curator@example.org"
 
 
@@ -67,6 +74,12 @@ def dump_xml():
     return f"<mediawiki>{''.join(pages)}</mediawiki>"
 
 
+def extract(wikitext):
+    formula = "\n  \n    \n      \n        G\n      \n    \n    {\\displaystyle G}\n  \n"
+    lead = wikitext.split("\n==")[0].replace("{{Italic disambiguation}}", "")
+    return lead.replace("<math>G</math>", formula)
+
+
 def api_answer(request):
     """What MediaWiki answers in format version 2, with 20 extracts a request."""
     query = {"normalized": [], "redirects": [], "pages": []}
@@ -74,9 +87,12 @@ def api_answer(request):
     if len(titles) > 50:
         return {"error": {"code": "toomanyvalues", "info": "The limit is 50."}}
     for asked in titles:
-        title = asked.split("#")[0]
-        if title != asked:
-            query["normalized"].append({"from": asked, "to": title})
+        cleaned = unicodedata.normalize("NFC", asked)
+        if cleaned != asked:
+            query["normalized"].append({"fromencoded": True, "from": quote(asked), "to": cleaned})
+        title = cleaned.split("#")[0].replace("\u200e", "")
+        if title != cleaned:
+            query["normalized"].append({"fromencoded": False, "from": cleaned, "to": title})
         passed = set()
         while title in REDIRECTS and title not in passed:
             passed.add(title)
@@ -97,7 +113,7 @@ def api_answer(request):
             page["pageprops"] = {"disambiguation": ""}
     if "extracts" in request["prop"]:
         for page in present[start : start + 20]:
-            page["extract"] = texts[page["title"]].split("\n==")[0]
+            page["extract"] = extract(texts[page["title"]])
         if start + 20 < len(present):
             return {"query": query, "continue": {"excontinue": start + 20, "continue": "||"}}
     return {"query": query}
@@ -106,7 +122,7 @@ def api_answer(request):
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
-        self.server.requests.append(request | {"agent": self.headers["User-Agent"]})
+        self.server.requests.append(request | {"headers": self.headers})
         mishap = self.server.mishaps.pop(0) if self.server.mishaps else None
         if mishap == "hang up":
             return
@@ -185,6 +201,11 @@ def test_a_definition_is_two_sentences_of_the_lead(source):
         ("Red Oak", "Red Oak is a city"),
         ("quercus", "An oak"),
         ("oak trees", "An oak"),
+        ("cafe\u0301-au-lait spot\u200e", "It is a birthmark"),
+        ("ß", "ß is a letter"),
+        ("მუხა", "მუხა"),
+        ("Ruby (film)", "Ruby is a film"),
+        ("group", "A group is a set. It has a unit."),
     ],
 )
 def test_spellings_and_redirects_find_their_article(source, term, start):
@@ -245,7 +266,8 @@ def test_pages_past_the_first_twenty_are_not_missing(api, server):
 def test_requests_name_the_operator_and_yield_to_a_lagging_server(api, server):
     api.definitions(["oak"])
     (request,) = server.requests
-    assert CONTACT in request["agent"]
+    assert CONTACT in request["headers"]["User-Agent"]
+    assert request["headers"]["Promise-Non-Write-API-Action"] == "true"
     assert request["maxlag"] == "5"
 
 
@@ -269,6 +291,7 @@ def test_a_busy_server_is_given_the_time_it_asks_for(api, server):
         ([(301, {"Location": "/new/api.php"}, "")], "moved to /new/api.php"),
         ([(200, {}, "<html>Please log in</html>")], "not that of a MediaWiki API"),
         ([(200, {}, {"error": {"code": "readapidenied", "info": "Log in"}})], "Log in"),
+        ([(200, {}, {"warnings": {"query": {"warnings": NO_EXTRACTS}}})], "needs the TextExtracts"),
         ([(200, {}, {"query": {"pages": []}})], "incomplete"),
         ([(200, {}, {"query": {"pages": [{"title": "Oak", "ns": 0}]}})], "incomplete"),
         ([(200, {}, {"query": {}, "continue": {"excontinue": 1}})] * 2, "in a circle"),
@@ -298,6 +321,14 @@ def test_with_the_server_down_only_cached_answers_are_given(api, server):
     assert later.definitions(["oak", "oakk", "ash"]) == answers
     with pytest.raises(TaxorelError, match="no answer"):
         later.definitions(["volcano"])
+
+
+def test_a_damaged_cache_is_started_anew(api, server, tmp_path):
+    api.definitions(["oak"])
+    (cache,) = (tmp_path / "cache").iterdir()
+    cache.write_bytes(b"junk" * 999)
+    assert api.definitions(["oak"]) == api.definitions(["oak"]) == {"oak": [OAK]}
+    assert len(server.requests) == 2
 
 
 def test_old_answers_are_asked_for_again(api, server, monkeypatch):

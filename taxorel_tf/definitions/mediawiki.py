@@ -46,6 +46,8 @@ class MediaWiki:
         self.url = url
         self.session = requests.Session()
         self.session.headers["User-Agent"] = f"taxorel/{version('taxorel-tf')} ({contact})"
+        # Wikimedia may then answer a POST from its nearest replica, as it would a GET.
+        self.session.headers["Promise-Non-Write-API-Action"] = "true"
 
     def query(self, titles: Sequence[str], options: Mapping[str, str]) -> list[dict[str, Any]]:
         """Every part of the answer about `titles`, following `continue` to the end."""
@@ -100,6 +102,8 @@ class MediaWiki:
                     raise _PassingError(f"the server is busy ({code})", retry_after)
                 case {"error": {"info": reason}}:
                     raise self.failure(reason)
+                case {"warnings": {"query": {"warnings": str(warning)}}} if "extracts" in warning:
+                    raise self.failure(f"the wiki needs the TextExtracts extension ({warning})")
                 case {"query": dict()} as answer:
                     return answer
         raise self.failure("the answer is not that of a MediaWiki API")

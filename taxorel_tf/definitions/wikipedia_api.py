@@ -2,15 +2,14 @@
 
 import json
 import re
-import sqlite3
 import time
-import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from typing import Any
+from urllib.parse import unquote
 
+from taxorel_tf.array_cache import ArrayCache
 from taxorel_tf.definitions.mediawiki import TITLES_A_REQUEST, MediaWiki
 from taxorel_tf.definitions.wikipedia_entries import (
     Entry,
@@ -18,7 +17,6 @@ from taxorel_tf.definitions.wikipedia_entries import (
     disambiguation_entry,
     look_up,
 )
-from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats.wikitext import tidy
 from taxorel_tf.storage import cache_folder
 
@@ -38,6 +36,8 @@ _MARKUP = {"prop": "revisions", "rvprop": "content", "rvslots": "main"}
 # The API would read "C#" as "C", and "a|b" as two titles.
 _NOT_IN_A_TITLE = re.compile(r"[#|<>\[\]{}\x00-\x1f\ud800-\udfff]|^:")
 _MAX_TITLE_BYTES = 255
+# An extract has a formula as indented lines, a symbol on each. The index leaves formulas out too.
+_FORMULA = re.compile(r"\n  \n(?: {4}.*\n)+  \n")
 
 
 class WikipediaApi:
@@ -52,25 +52,23 @@ class WikipediaApi:
         self.wiki = MediaWiki(url, contact=contact)
 
     def definitions(self, terms: Collection[str]) -> dict[str, list[str]]:
-        with self.wiki.session, _open_cache() as cache:
+        cache = ArrayCache(cache_folder() / _CACHE_NAME, self.wiki.url)
+        with self.wiki.session:
             return look_up(terms, partial(self._entries, cache))
 
-    def _entries(self, cache: sqlite3.Connection, titles: Collection[str]) -> dict[str, Entry]:
-        cached = cache.execute(
-            "SELECT title, entry FROM answers WHERE wiki = ? AND expires > ?"
-            " AND title IN (SELECT value FROM json_each(?))",
-            [self.wiki.url, time.time(), json.dumps(list(titles))],
-        )
-        answers = {title: json.loads(entry) for title, entry in cached}
-        unasked = [title for title in titles if title not in answers and _can_be_title(title)]
+    def _entries(self, cache: ArrayCache, titles: Collection[str]) -> dict[str, Entry]:
+        possible = list(filter(_can_be_title, titles))
+        answers = {}
+        for title, stored in zip(possible, cache.get([*map(str.encode, possible)]), strict=True):
+            expires, answer = json.loads(stored) if stored else (0, None)
+            if expires > time.time():
+                answers[title] = answer
+        unasked = [title for title in possible if title not in answers]
         for start in range(0, len(unasked), TITLES_A_REQUEST):
             batch = self._download(unasked[start : start + TITLES_A_REQUEST])
             expires = time.time() + _CACHE_SECONDS
-            with cache:  # a batch at a time, so that a run that fails keeps what it had
-                cache.executemany(
-                    "REPLACE INTO answers VALUES (?, ?, ?, ?)",
-                    [(self.wiki.url, title, json.dumps(batch[title]), expires) for title in batch],
-                )
+            # A batch at a time, so that a run that fails keeps what it had.
+            cache.put({t.encode(): json.dumps([expires, batch[t]]).encode() for t in batch})
             answers |= batch
         return {
             title: Entry(found[0], tuple(found[1])) for title, found in answers.items() if found
@@ -78,13 +76,12 @@ class WikipediaApi:
 
     def _download(self, titles: Sequence[str]) -> dict[str, Entry | None]:
         """Each title's entry, or None where the wiki says that it has no such article."""
-        composed = [unicodedata.normalize("NFC", title) for title in titles]
         try:
-            leads = _Answer(self.wiki.query(composed, _LEADS))
+            leads = _Answer(self.wiki.query(titles, _LEADS))
             if ambiguous := [title for title, page in leads.pages.items() if _is_ambiguous(page)]:
                 for title, page in _Answer(self.wiki.query(ambiguous, _MARKUP)).pages.items():
                     leads.pages[title] |= page
-            return dict(zip(titles, map(leads.entry, composed), strict=True))
+            return {title: leads.entry(title) for title in titles}
         except (LookupError, TypeError) as error:
             raise self.wiki.failure(f"the answer is incomplete ({error!r})") from error
 
@@ -96,7 +93,10 @@ class _Answer:
         def items(name: str) -> list[dict[str, Any]]:
             return [item for part in parts for item in part.get(name, ())]
 
-        self.normalized = {item["from"]: item["to"] for item in items("normalized")}
+        self.normalized = {
+            unquote(item["from"]) if item.get("fromencoded") else item["from"]: item["to"]
+            for item in items("normalized")
+        }
         self.redirects = {item["from"]: item for item in items("redirects")}
         self.on_other_wikis = {item["title"] for item in items("interwiki")}
         pages: dict[str, dict[str, Any]] = defaultdict(dict)
@@ -105,7 +105,9 @@ class _Answer:
         self.pages = dict(pages)
 
     def entry(self, asked: str) -> Entry | None:
-        title, passed = self.normalized.get(asked, asked), set()
+        # The wiki normalises twice: the characters, as its language has them, and then the title.
+        title = self.normalized.get(asked, asked)
+        title, passed = self.normalized.get(title, title), set()
         while redirect := self.redirects.get(title):
             # A section is about something other than the article that holds it.
             if redirect.get("tofragment") or redirect.get("tointerwiki") or title in passed:
@@ -116,7 +118,7 @@ class _Answer:
             return None
         if _is_ambiguous(page):
             return disambiguation_entry(title, page["revisions"][0]["slots"]["main"]["content"])
-        return article_entry(map(tidy, page["extract"].splitlines()))
+        return article_entry(map(tidy, _FORMULA.sub("", page["extract"]).splitlines()))
 
 
 def _is_article(page: Mapping[str, Any]) -> bool:
@@ -129,20 +131,3 @@ def _is_ambiguous(page: Mapping[str, Any]) -> bool:
 
 def _can_be_title(text: str) -> bool:
     return not _NOT_IN_A_TITLE.search(text) and len(text.encode()) <= _MAX_TITLE_BYTES
-
-
-@contextmanager
-def _open_cache() -> Iterator[sqlite3.Connection]:
-    path = cache_folder() / _CACHE_NAME
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(path)) as cache:
-            cache.execute(
-                "CREATE TABLE IF NOT EXISTS answers"
-                " (wiki, title, entry, expires, PRIMARY KEY (wiki, title))"
-            )
-            yield cache
-    except (OSError, sqlite3.DatabaseError) as error:
-        raise TaxorelError(
-            f"{path}: cannot use this cache ({error}); delete it, or set TAXOREL_CACHE"
-        ) from error

@@ -4,7 +4,6 @@ The index and the live API differ only in how they fetch the entry of a title.
 """
 
 import re
-import string
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import chain, islice, takewhile
 from typing import NamedTuple
@@ -52,8 +51,13 @@ def disambiguation_entry(title: str, wikitext: str) -> Entry:
 
 def as_title(text: str) -> str:
     """Text as MediaWiki spells a title: single spaces, and a capital first."""
-    spaced = " ".join(text.replace("_", " ").split())
-    return spaced[:1].upper() + spaced[1:]
+    return _capitalised(" ".join(text.replace("_", " ").split()))
+
+
+def _capitalised(text: str) -> str:
+    """Not by `upper`, which would make "ß" the title "SS", and change Georgian's script."""
+    first = text[:1].title()
+    return first + text[1:] if len(first) == 1 else text
 
 
 def usual_titles(term: str) -> list[str]:
@@ -63,7 +67,7 @@ def usual_titles(term: str) -> list[str]:
     ['RED oak', 'Red oak', 'Red Oak']
     """
     title = as_title(term)
-    return [title, as_title(title.lower()), string.capwords(title)]
+    return [title, as_title(title.lower()), " ".join(map(_capitalised, title.lower().split()))]
 
 
 def look_up(
