@@ -189,6 +189,48 @@ def test_a_wordnet_extension_adds_to_its_base(file):
     assert id_edges(taxonomy)[-1] == ("d", "c")
 
 
+def test_a_synset_takes_its_definition_from_wherever_the_file_has_one(file):
+    extensions = """<LexiconExtension id="de" language="de">
+    <ExternalSynset id="a"><Definition>Eine Holzpflanze.</Definition></ExternalSynset>
+    <Synset id="d"><ILIDefinition>A young larch.</ILIDefinition></Synset></LexiconExtension>
+    <LexiconExtension id="more" language="en"><ExternalSynset id="a"/></LexiconExtension>"""
+    path = file("w.xml", LMF.replace("</Lexicon>", f"</Lexicon>{extensions}"))
+    english, german = (read_taxonomy(path, language=tag).concepts for tag in ("en", "de"))
+    assert (english[0].definition, german[0].definition) == ("A woody plant.", "Eine Holzpflanze.")
+    assert english[3].definition == "A young larch."
+
+
+def test_a_thesaurus_may_have_its_own_kinds_of_skos_terms(file):
+    turtle = f"""{PREFIXES}
+    :generic rdfs:subPropertyOf skos:broader, :direct . :direct rdfs:subPropertyOf :generic .
+    :covers rdfs:subPropertyOf skos:narrower . :gloss rdfs:subPropertyOf skos:definition .
+    skos:broadMatch rdfs:subPropertyOf skos:broader . :Plant rdfs:subClassOf skos:Concept .
+    :a skos:prefLabel "tree"; :covers :c; :gloss "A woody plant." .
+    :b skos:prefLabel "conifer"; :direct :a; skos:broadMatch :elsewhere .
+    :c skos:prefLabel "larch" .
+    :d a :Plant; skos:prefLabel "moss" ."""
+    taxonomy = read_taxonomy(file("t.ttl", turtle))
+    assert [concept.term for concept in taxonomy.concepts] == ["tree", "conifer", "larch", "moss"]
+    assert taxonomy.concepts[0].definition == "A woody plant."
+    assert (taxonomy.edges.tolist(), taxonomy.unknown_parents) == ([[2, 0], [1, 0]], [])
+
+
+@pytest.mark.parametrize(
+    ("statements", "term", "definition"),
+    [
+        ('skos:altLabel "Eibe"@de, "yew"@en', "yew", ""),
+        ('skos:definition "A tree."; skos:scopeNote "Not for wood."@en', "c9", "A tree."),
+        ('skos:definition "A tree."@en-GB; rdfs:comment "To check."@en', "c9", "A tree."),
+        ('skos:definition "Ein Baum."@de; skos:scopeNote "A tree."@en', "c9", "A tree."),
+    ],
+)
+def test_a_lesser_text_stands_in_only_for_one_that_is_lacking(file, statements, term, definition):
+    concept = read_taxonomy(file("t.ttl", f"{SKOS}:c9 skos:broader :b; {statements} .")).concepts[
+        -1
+    ]
+    assert (concept.term, concept.definition) == (term, definition)
+
+
 def test_absent_and_obsolete_parents_are_unknown(file):
     turtle = SKOS + ":c skos:broader :d, :nowhere ."
     assert read_taxonomy(file("t.ttl", turtle)).unknown_parents == [

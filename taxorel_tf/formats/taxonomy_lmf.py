@@ -5,16 +5,17 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, iterparse
 
 from taxorel_tf.errors import TaxorelError, reading
-from taxorel_tf.formats.taxonomy import Concept, Taxonomy, language_rank
+from taxorel_tf.formats.concepts import Concept, Taxonomy
+from taxorel_tf.formats.languages import language_rank
 
 
 def read(path: Path, language: str) -> Taxonomy:
     # For each synset, the written form under the id of each of its senses and entries.
     forms: dict[str, dict[str, str]] = defaultdict(dict)
-    synsets: dict[str, tuple[list[str], str, str]] = {}
+    synsets: dict[str, tuple[list[str], str]] = {}
+    definitions: dict[str, list[tuple[str, str]]] = defaultdict(list)
     # An extension adds to the entries and synsets of another lexicon by "External" elements.
     lemma_of_entry: dict[str, str] = {}
-    added_definitions: dict[str, str] = {}
     links = []
     lexicon_language = ""
     with reading(path, ParseError), path.open("rb") as stream:
@@ -31,34 +32,34 @@ def read(path: Path, language: str) -> Taxonomy:
                     members = (sense.get("id", form), entry or form)
                     forms[sense.get("synset", "")].update(dict.fromkeys(members, form))
                 element.clear()
-            elif element.tag == "Synset":
-                key = element.get("id")
-                if not key or key in synsets:
-                    raise TaxorelError(f"{path}, synset {len(synsets) + 1}: needs an id of its own")
-                definition = _definition(element, lexicon_language, language)
-                synsets[key] = element.get("members", "").split(), definition, lexicon_language
+            elif element.tag in ("Synset", "ExternalSynset"):
+                key = element.get("id", "")
+                if element.tag == "Synset":
+                    if not key or key in synsets:
+                        number = len(synsets) + 1
+                        raise TaxorelError(f"{path}, synset {number}: needs an id of its own")
+                    synsets[key] = element.get("members", "").split(), lexicon_language
+                definitions[key] += _definitions(element, lexicon_language)
                 links += _links(key, element)
                 element.clear()
-            elif element.tag == "ExternalSynset":
-                key = element.get("id", "")
-                added_definitions[key] = _definition(element, lexicon_language, language)
-                links += _links(key, element)
     concepts = []
-    for key, (order, definition, tag) in synsets.items():
+    for key, (order, tag) in synsets.items():
         lemmas = [*map(forms[key].get, order), *forms[key].values()]
         term, *synonyms = dict.fromkeys(filter(None, lemmas)) or [key]
-        definition = definition or added_definitions.get(key, "")
+        definition, _ = min(
+            definitions[key], key=lambda text: language_rank(text[1], language), default=("", "")
+        )
         concepts.append(Concept(key, term, definition, tuple(synonyms), tag))
     return Taxonomy.of(concepts, links, str(path))
 
 
-def _definition(synset: Element, lexicon_language: str, language: str) -> str:
-    best = min(
-        synset.iter("Definition"),
-        key=lambda text: language_rank(text.get("language", lexicon_language), language),
-        default=None,
-    )
-    return "" if best is None else (best.text or "").strip()
+def _definitions(synset: Element, lexicon_language: str) -> list[tuple[str, str]]:
+    """Each text with its language. A synset may have only the interlingual index's."""
+    return [
+        (text, element.get("language", lexicon_language))
+        for element in synset.findall("Definition") or synset.findall("ILIDefinition")
+        if (text := (element.text or "").strip())
+    ]
 
 
 def _links(key: str, synset: Element) -> list[tuple[str, str]]:

@@ -9,8 +9,8 @@ from pathlib import Path
 from obonet.read import parse_tag_line
 
 from taxorel_tf.errors import TaxorelError, reading
+from taxorel_tf.formats.concepts import Concept, Taxonomy
 from taxorel_tf.formats.limits import MAX_CELL_CHARACTERS
-from taxorel_tf.formats.taxonomy import Concept, Taxonomy
 
 Stanza = defaultdict[str, list[str]]
 

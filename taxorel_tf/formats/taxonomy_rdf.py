@@ -9,14 +9,11 @@ from urllib.parse import unquote
 from rdflib import DC, DCTERMS, OWL, RDF, RDFS, SKOS, Literal, Namespace, URIRef
 from rdflib.term import Node
 
+from taxorel_tf.defaults import SUBCLASS_OF
+from taxorel_tf.formats.concepts import Concept, Taxonomy
+from taxorel_tf.formats.languages import is_other_language, language_rank
 from taxorel_tf.formats.rdf_triples import Triple, read_triples
-from taxorel_tf.formats.taxonomy import (
-    OTHER_LANGUAGE,
-    SUBCLASS_OF,
-    Concept,
-    Taxonomy,
-    language_rank,
-)
+from taxorel_tf.formats.skos_extensions import in_plain_skos
 
 Link = tuple[Node, Node]
 
@@ -35,7 +32,7 @@ _BUILT_IN = {OWL.Thing, OWL.Nothing, RDFS.Resource, RDFS.Class, OWL.Class, SKOS.
 
 def read(path: Path, language: str, syntax: str | None = None) -> Taxonomy:
     syntax = syntax or ("json-ld" if path.suffix.casefold() == ".jsonld" else "turtle")
-    triples = read_triples(path, syntax)
+    triples = in_plain_skos(read_triples(path, syntax))
     broader = _links(triples, SKOS.broader, SKOS.narrower)
     subclasses = _links(triples, RDFS.subClassOf)
     # A thesaurus may declare a few classes, and an ontology may tag a few broader terms.
@@ -72,7 +69,7 @@ class _Resources:
             self.values[subject].setdefault(predicate, []).append(value)
         # OBO ontologies keep their comments for remarks among editors.
         is_obo = any(_OBO_DEFINITION in values for values in self.values.values())
-        self.definitions = _DEFINITIONS if is_obo else _DEFINITIONS + _NOTES
+        self.notes = () if is_obo else _NOTES
 
     def members(self, links: list[Link], types: set[URIRef]) -> list[Node]:
         """The concepts that are in use. A parent of which nothing is said is not one."""
@@ -95,13 +92,23 @@ class _Resources:
 
     def concept(self, node: Node) -> Concept:
         local_name = unquote(re.split("[#/:]", str(node).rstrip("#/"))[-1]) or str(node)
-        term, tag = self._best(node, _LABELS, self.language) or (local_name, "")
+        # SKOS lets a concept have alternative labels and no preferred one.
+        term, tag = (
+            self._best(node, _LABELS, self.language)
+            or self._best(node, _SYNONYMS, self.language)
+            or (local_name, "")
+        )
         language = tag or self.language
-        definition, _ = self._best(node, self.definitions, language) or ("", "")
+        # A note stands in only for a definition that is absent, or in another language.
+        definition, _ = min(
+            filter(None, (self._best(node, kind, language) for kind in (_DEFINITIONS, self.notes))),
+            key=lambda text: is_other_language(text[1], language),
+            default=("", ""),
+        )
         synonyms = dict.fromkeys(
             text
             for text, other_tag in self._texts(node, _SYNONYMS)
-            if text != term and language_rank(other_tag, language)[0] < OTHER_LANGUAGE
+            if text != term and not is_other_language(other_tag, language)
         )
         return Concept(str(node), term, definition, tuple(synonyms), tag)
 

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from taxorel_tf.formats.concepts import Concept, Taxonomy
+from taxorel_tf.formats.languages import language_rank
 from taxorel_tf.formats.tables import Layout, as_table, read_table, require_cells, row_error
-from taxorel_tf.formats.taxonomy import Concept, Taxonomy, language_rank
 from taxorel_tf.formats.taxonomy_paths import path_edges
 from taxorel_tf.formats.term_list import (
     CONCEPT_COLUMNS,

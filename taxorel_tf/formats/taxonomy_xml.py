@@ -7,8 +7,9 @@ from xml.parsers import expat
 
 from taxorel_tf.errors import TaxorelError, reading
 from taxorel_tf.formats import taxonomy_lmf, taxonomy_rdf
+from taxorel_tf.formats.concepts import Taxonomy
+from taxorel_tf.formats.conversions import CONVERSIONS
 from taxorel_tf.formats.limits import MAX_CELL_CHARACTERS
-from taxorel_tf.formats.taxonomy import CONVERSIONS, Taxonomy
 
 MAX_DEPTH = 5000
 MAX_ENTITY_CHARACTERS = 500

@@ -1,14 +1,17 @@
 """Terms to place or rank: a table, or a list with one term a line."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from os import PathLike
+from typing import TypeAlias
 
 import pandas as pd
 
 from taxorel_tf.errors import TaxorelError
+from taxorel_tf.formats.concepts import Concept
 from taxorel_tf.formats.tables import Layout, as_table, read_table
-from taxorel_tf.formats.taxonomy import Concept, TermsLike
+
+TermsLike: TypeAlias = str | PathLike[str] | pd.DataFrame | Iterable[str]
 
 CONCEPT_COLUMNS = ("id", "definition", "synonyms", "language")
 CONCEPT_STAND_INS = {
@@ -52,7 +55,12 @@ _TERMS = _TermsLayout(
 )
 
 
-def read(source: TermsLike) -> list[Concept]:
+def read_terms(source: TermsLike) -> list[Concept]:
+    """Read terms, in order and with any repeats, from a file, a DataFrame or a list of strings.
+
+    >>> [concept.id for concept in read_terms(["oolong", "rye bread"])]
+    ['oolong', 'rye bread']
+    """
     if isinstance(source, str | PathLike):
         table = read_table(source, _TERMS)
     else:
