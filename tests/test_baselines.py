@@ -411,6 +411,20 @@ def test_a_corpus_is_parsed_once_for_its_content(settings, tmp_path, monkeypatch
     assert parses("a.txt", "tall elm")
 
 
+def test_an_upgraded_pipeline_parses_the_corpus_again(settings, tmp_path):
+    pipeline = spacy.load(settings.spacy_pipeline)
+
+    def parses(version):
+        pipeline.meta["version"] = version
+        pipeline.to_disk(tmp_path)
+        parsed_texts.clear()
+        own = replace(settings, spacy_pipeline=str(tmp_path))
+        parsed_counts.parsed_counts(DEPENDENCY_CONTEXTS, own)
+        return bool(parsed_texts)
+
+    assert [parses(version) for version in ("1.0", "1.0", "1.1")] == [True, False, True]
+
+
 @pytest.mark.parametrize(
     ("name", "changes", "positive", "message"),
     [

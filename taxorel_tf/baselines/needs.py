@@ -22,18 +22,19 @@ def require_corpus(settings: Settings) -> None:
 
 def require_is_a(labels: Labels, settings: Settings) -> None:
     if not labels.is_a.any():
-        raise TaxorelError(
-            f"{settings.architecture} must know which label means is-a: give --positive=LABEL, "
-            f"one of {', '.join(labels.names[:20])}"
-        )
+        raise _needs_positive("must know which label means is-a", labels, settings)
 
 
 def require_binary(labels: Labels, settings: Settings) -> None:
     if not is_binary(labels):
-        raise TaxorelError(
-            f"{settings.architecture} only tells is-a from the rest: give --positive=LABEL, "
-            f"one of {', '.join(labels.names[:20])}"
-        )
+        raise _needs_positive("only tells is-a from the rest", labels, settings)
+
+
+def _needs_positive(reason: str, labels: Labels, settings: Settings) -> TaxorelError:
+    return TaxorelError(
+        f"{settings.architecture} {reason}: give --positive=LABEL, "
+        f"one of {', '.join(labels.names[:20])}"
+    )
 
 
 def require_every_label(train: Examples, labels: Labels, settings: Settings) -> None:

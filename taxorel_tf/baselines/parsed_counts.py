@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from taxorel_tf.baselines.corpus import even_sample, sentences
 from taxorel_tf.errors import TaxorelError, reading
-from taxorel_tf.formats.spacy_pipeline import load_pipeline
+from taxorel_tf.formats.spacy_pipeline import load_pipeline, pipeline_identity
 from taxorel_tf.settings import Settings
 from taxorel_tf.storage import cache_folder, replacing
 from taxorel_tf.text import phrase
@@ -66,7 +66,7 @@ def names(token: Any) -> Iterator[str]:
 
 
 def _fingerprint(settings: Settings) -> str:
-    parts: list[object] = [settings.spacy_pipeline, settings.parsed_words]
+    parts: list[object] = [pipeline_identity(settings.spacy_pipeline), settings.parsed_words]
     for path in settings.corpus:
         with reading(path), Path(path).open("rb") as stream:
             parts.append(hashlib.file_digest(stream, "sha256").hexdigest())

@@ -1,6 +1,9 @@
 """spaCy pipelines, which give the experiments word vectors and a dependency parser."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,6 +23,15 @@ def load_pipeline(name: str, *, exclude: Sequence[str] = ()) -> Any:
             "then run 'python -m spacy download en_core_web_lg' or name a pipeline's folder "
             "(conda-forge has spacy-model-en_core_web_lg)"
         ) from error
+
+
+def pipeline_identity(name: str) -> str:
+    """Text that changes when the pipeline is upgraded; far quicker than loading it."""
+    with suppress(OSError):
+        return Path(name, "meta.json").read_text(encoding="utf-8")
+    with suppress(PackageNotFoundError, ValueError):
+        return f"{name} {version(name)}"
+    return name
 
 
 def pipeline_vectors(pipeline: Any) -> tuple[list[str], np.ndarray]:
