@@ -3,34 +3,37 @@
 A file is the unit of work because its header, quoting and row order belong to it as a whole.
 """
 
+import bz2
+import gzip
 import json
+import lzma
 import re
 import shutil
-import uuid
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import apache_beam as beam
-import smart_open
 from apache_beam.io.filesystem import BeamIOError, CompressionTypes
 from apache_beam.io.filesystems import FileSystems
 from apache_beam.options.pipeline_options import PipelineOptions, StandardOptions
 from apache_beam.utils.shared import Shared
 
-from taxorel_tf.errors import TaxorelError, reading
+from taxorel_tf.errors import TaxorelError, reading, writing
 from taxorel_tf.formats.limits import MAX_EXPANSION, expansion_limit
 from taxorel_tf.formats.outputs import write_chunks
 from taxorel_tf.formats.pairs import PAIRS
 from taxorel_tf.formats.rows import BadRow
 from taxorel_tf.formats.tables import read_chunks
 from taxorel_tf.scoring import Model
+from taxorel_tf.storage import draft_name
 
 DEAD_LETTERS = "dead-letters.jsonl"
-_PACKED = (".gz", ".bz2", ".xz")
+_LOCAL_RUNNER = "FnApiRunner"
+_UNPACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
 class Summary(NamedTuple):
@@ -40,6 +43,12 @@ class Summary(NamedTuple):
     bad_files: int
     bad_rows: int
     dead_letters: str
+
+
+class _Job(NamedTuple):
+    source: str
+    size: int
+    target: str
 
 
 def score_files(
@@ -60,8 +69,10 @@ def score_files(
     options = PipelineOptions(list(beam_flags))
     # Beam's default would first try to download another runner.
     chosen = options.view_as(StandardOptions)
-    chosen.runner = chosen.runner or "FnApiRunner"
-    with _faults_of_workers(), beam.Pipeline(options=options) as pipeline:
+    chosen.runner = chosen.runner or _LOCAL_RUNNER
+    if chosen.runner == _LOCAL_RUNNER:
+        load_model()  # so that a mistyped path is one line, and not a traceback from each worker
+    with writing(folder), _faults_of_workers(), beam.Pipeline(options=options) as pipeline:
         _ = (
             pipeline
             | beam.Create(jobs)
@@ -82,27 +93,33 @@ def _faults_of_workers() -> Iterator[None]:
         text = f"{type(error).__name__}: {error}"
         if fault := re.search(r"TaxorelError: (.+?)(?: \[while running.*)?$", text, re.M):
             raise TaxorelError(fault[1]) from error
+        if fault := re.search(r"\[Errno \d+\] ([^:\n]+).*\[while running 'WriteToText", text):
+            raise OSError(fault[1]) from error
         raise
 
 
-def _jobs(pattern: str, folder: str, extension: str) -> list[tuple[str, str]]:
-    """Each input with its output."""
-    sources = sorted(file.path for file in FileSystems.match([pattern])[0].metadata_list)
-    if not sources:
+def _jobs(pattern: str, folder: str, extension: str) -> list[_Job]:
+    sizes = {
+        file.path: file.size_in_bytes for file in FileSystems.match([pattern])[0].metadata_list
+    }
+    if not sizes:
         raise TaxorelError(f"{pattern}: no file matches")
-    if any(Path(source).resolve().is_relative_to(Path(folder).resolve()) for source in sources):
+    if any(Path(source).resolve().is_relative_to(Path(folder).resolve()) for source in sizes):
         raise TaxorelError(f"{folder}: holds some of the inputs; give the output its own folder")
-    source_of: dict[str, str] = {}
-    for source in sources:
+    jobs: dict[str, _Job] = {}
+    for source, size in sorted(sizes.items()):
         name = f"{_unpacked_name(source).stem}.predictions.{extension}"
-        if (other := source_of.setdefault(name, source)) != source:
-            raise TaxorelError(f"{source}: its predictions would replace those of {other}")
-    return [(source, FileSystems.join(folder, name)) for name, source in source_of.items()]
+        if name in jobs:
+            raise TaxorelError(
+                f"{source}: its predictions would replace those of {jobs[name].source}"
+            )
+        jobs[name] = _Job(source, size, FileSystems.join(folder, name))
+    return list(jobs.values())
 
 
 def _unpacked_name(source: str) -> PurePath:
     name = PurePath(FileSystems.split(source)[1])
-    return name.with_suffix("") if name.suffix in _PACKED else name
+    return name.with_suffix("") if name.suffix in _UNPACKERS else name
 
 
 class _ScoreFile(beam.DoFn):
@@ -119,16 +136,14 @@ class _ScoreFile(beam.DoFn):
 
         self._model = self._shared.acquire(load)
 
-    def process(self, job: tuple[str, str]) -> Iterator[str]:
-        source, target = job
-        with TemporaryDirectory() as scratch:
-            fetched = Path(scratch, f"fetched-{FileSystems.split(source)[1]}")
+    def process(self, job: _Job) -> Iterator[str]:
+        source, size, target = job
+        with writing(target), TemporaryDirectory() as scratch:
             pairs = Path(scratch, _unpacked_name(source))
             # Checked apart from scoring, so that a fault of the model's fails the job.
             bad_rows: list[BadRow] = []
             try:
-                _download(source, fetched)
-                _unpack(fetched, pairs)
+                _fetch(source, size, pairs)
                 for _ in read_chunks(pairs, PAIRS, bad_rows.append):
                     yield from (_dead_letter(source, *row) for row in bad_rows)
                     bad_rows.clear()
@@ -146,33 +161,30 @@ def _dead_letter(source: str, row: int | None, cells: list[str], reason: str) ->
     return json.dumps(letter, ensure_ascii=False)
 
 
-def _download(source: str, file: Path) -> None:
-    # Beam's own unpacking does not notice a file that is cut short.
+def _fetch(source: str, size: int, file: Path) -> None:
+    """Copy `source` to `file`, unpacked. Beam's own unpacking misses a file that is cut short."""
+    unpacked = _UNPACKERS.get(PurePath(source).suffix, nullcontext)
     with reading(source):
         stream = FileSystems.open(source, compression_type=CompressionTypes.UNCOMPRESSED)
-    with closing(stream), file.open("wb") as copy:
-        shutil.copyfileobj(stream, copy)
-
-
-def _unpack(file: Path, target: Path) -> None:
-    if file.suffix not in _PACKED:
-        file.rename(target)
-        return
-    room = expansion_limit(file.stat().st_size)
-    with smart_open.open(file, "rb") as stream, target.open("wb") as copy:
+    with closing(stream), unpacked(stream) as text, file.open("wb") as copy:
         while True:
-            with reading(target):  # not round the write: a full disk is no fault of the file's
-                block = stream.read(2**20)
+            with reading(source):  # not round the write: a full disk is no fault of the file's
+                block = text.read(2**20)
             if not block:
                 return
             copy.write(block)
-            if copy.tell() > room:
-                raise TaxorelError(f"{target}: unpacks to over {MAX_EXPANSION} times its size")
+            if copy.tell() > expansion_limit(size):
+                raise TaxorelError(f"{source}: unpacks to over {MAX_EXPANSION} times its size")
 
 
 def _upload(file: Path, target: str) -> None:
     folder, name = FileSystems.split(target)
-    draft = FileSystems.join(folder, f".draft-{uuid.uuid4().hex[:8]}-{name}")
-    with file.open("rb") as stream, closing(FileSystems.create(draft)) as copy:
-        shutil.copyfileobj(stream, copy)
-    FileSystems.rename([draft], [target])
+    draft = FileSystems.join(folder, draft_name(name))
+    try:
+        with file.open("rb") as stream, closing(FileSystems.create(draft)) as copy:
+            shutil.copyfileobj(stream, copy)
+        FileSystems.rename([draft], [target])
+    except OSError:
+        with suppress(OSError):
+            FileSystems.delete([draft])
+        raise

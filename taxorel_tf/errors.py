@@ -25,3 +25,12 @@ def reading(path: object, *malformed: type[Exception]) -> Iterator[None]:
         raise TaxorelError(f"{path}: {error.strerror or error}") from error
     except caught as error:
         raise TaxorelError(f"{path}: damaged or cut short ({error})") from error
+
+
+@contextmanager
+def writing(path: object) -> Iterator[None]:
+    """Report a full disk, or a place that is closed to writing, as a TaxorelError that names it."""
+    try:
+        yield
+    except OSError as error:
+        raise TaxorelError(f"{path}: cannot write: {error.strerror or error}") from error

@@ -11,11 +11,12 @@ from pathlib import Path
 
 import platformdirs
 
-from taxorel_tf.errors import TaxorelError
+from taxorel_tf.errors import TaxorelError, writing
 
 PathLike = str | os.PathLike[str]
 
 _ABANDONED_SECONDS = 7 * 24 * 3600
+_ANY_MARK = "?" * 8
 
 
 def cache_folder() -> Path:
@@ -23,23 +24,24 @@ def cache_folder() -> Path:
     return Path(os.environ.get("TAXOREL_CACHE") or platformdirs.user_cache_dir("taxorel"))
 
 
+def draft_name(name: str) -> str:
+    """A hidden, unused name that ends as `name` does, for writers that go by the extension."""
+    return f".draft-{_mark()}-{name}"
+
+
 @contextmanager
 def replacing(target: PathLike) -> Iterator[Path]:
-    """Yield an unused path; the file or folder made there replaces `target` if the block succeeds.
-
-    The path ends as `target` does, for writers that choose a format by extension.
-    """
+    """Yield a draft's path. A file or folder made there replaces `target` if the block succeeds."""
     place = Path(target).resolve()
-    draft = place.with_name(f".draft-{uuid.uuid4().hex[:8]}-{place.name}")
-    try:
+    draft = place.with_name(draft_name(place.name))
+    with writing(target):
         place.parent.mkdir(parents=True, exist_ok=True)
         _clear_abandoned_drafts(place)
-        yield draft
-        move_into_place(draft, place)
-    except OSError as error:
-        raise TaxorelError(f"{target}: cannot write: {error.strerror or error}") from error
-    finally:
-        _remove(draft)
+        try:
+            yield draft
+            move_into_place(draft, place)
+        finally:
+            _remove(draft)
 
 
 def move_into_place(draft: Path, target: Path) -> None:
@@ -51,7 +53,7 @@ def move_into_place(draft: Path, target: Path) -> None:
     if not (draft.is_dir() and target.is_dir()):
         draft.replace(target)
         return
-    earlier = target.with_name(f"{target.name}.earlier-{uuid.uuid4().hex[:8]}")
+    earlier = target.with_name(f"{target.name}.earlier-{_mark()}")
     target.rename(earlier)
     try:
         draft.rename(target)
@@ -63,7 +65,7 @@ def move_into_place(draft: Path, target: Path) -> None:
 
 def set_aside(target: Path) -> list[Path]:
     """Where a folder stands if its process was killed between `move_into_place`'s two renames."""
-    return sorted(target.parent.glob(f"{escape(target.name)}.earlier-????????"))
+    return sorted(target.parent.glob(f"{escape(target.name)}.earlier-{_ANY_MARK}"))
 
 
 def refuse_to_overwrite(output: PathLike, inputs: Iterable[PathLike | None]) -> None:
@@ -74,9 +76,13 @@ def refuse_to_overwrite(output: PathLike, inputs: Iterable[PathLike | None]) -> 
             raise TaxorelError(f"{output}: writing here would replace the input {source}")
 
 
+def _mark() -> str:
+    return uuid.uuid4().hex[: len(_ANY_MARK)]
+
+
 def _clear_abandoned_drafts(place: Path) -> None:
     """Those of killed runs. A younger one may still be being written."""
-    for draft in place.parent.glob(f".draft-????????-{escape(place.name)}"):
+    for draft in place.parent.glob(f".draft-{_ANY_MARK}-{escape(place.name)}"):
         with suppress(OSError):
             if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
                 _remove(draft)

@@ -212,7 +212,9 @@ def test_bytes_that_are_not_utf8_come_back_as_valid_json(exported):
     assert json.loads(body)["predictions"][0]["x_definition"] == "a \ufffd"
 
 
-def test_each_export_is_a_new_version_and_needs_no_wordnet(trained, no_wordnet, taxorel, tmp_path):
+def test_each_export_is_a_new_version_and_needs_no_wordnet(
+    trained, no_wordnet, taxorel, tmp_path, caplog
+):
     (tmp_path / "7").mkdir()
     outcome = taxorel("export", f"--checkpoint={trained('siamese').folder}", f"--output={tmp_path}")
     assert outcome[:2] == (0, f"{tmp_path / '8'}\n")
@@ -220,6 +222,7 @@ def test_each_export_is_a_new_version_and_needs_no_wordnet(trained, no_wordnet, 
     labels = json.loads((tmp_path / "8/assets.extra/labels.json").read_text())
     assert labels == ["has_kind", "is_a", "sibling", "unrelated"]
     assert Served(tmp_path / "8")(PAIRS)["x_source"][0] == b"term"
+    assert "trained with a glossary; give --glossary" in caplog.text
 
 
 def test_exports_at_once_take_a_version_each(exported, tmp_path):

@@ -1,15 +1,14 @@
 """Killed processes and full disks: what was there stays whole, and the next run works."""
 
 import os
-import resource
 import shutil
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from full_disk import disk_full_after
 from small_models import EXAMPLES, GLOSSARY, TRAIN, VAL
 
 import taxorel_tf
@@ -33,18 +32,6 @@ run()
 def signalled(number, rename, *arguments):
     command = [sys.executable, "-c", SIGNALLED, *map(str, (int(number), rename, *arguments))]
     return subprocess.run(command, capture_output=True, text=True)
-
-
-@contextmanager
-def disk_full_after(size):
-    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sys, "dont_write_bytecode", True)  # Python would keep a truncated .pyc
-        resource.setrlimit(resource.RLIMIT_FSIZE, (size, usual[1]))
-        try:
-            yield
-        finally:
-            resource.setrlimit(resource.RLIMIT_FSIZE, usual)
 
 
 def contents(folder):

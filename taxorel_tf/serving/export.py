@@ -10,13 +10,15 @@ from filelock import FileLock
 
 from taxorel_tf.backend import tf
 from taxorel_tf.checkpoint import is_checkpoint
-from taxorel_tf.errors import TaxorelError
+from taxorel_tf.errors import TaxorelError, writing
 from taxorel_tf.labels import Labels
 from taxorel_tf.scoring import Model
 from taxorel_tf.serving.graph_dictionary import GraphDictionary
 from taxorel_tf.serving.signatures import Servable
 from taxorel_tf.serving.warm_up import write_warm_up
 from taxorel_tf.storage import PathLike, replacing
+
+log = logging.getLogger(__name__)
 
 
 def export(model: Model, output: PathLike) -> Path:
@@ -37,6 +39,8 @@ def export(model: Model, output: PathLike) -> Path:
             _save(servable, model.labels, draft)
         except tf.errors.OpError as error:  # how TensorFlow reports a full disk
             raise OSError(error.message) from error
+    if "glossary" in _trained_with(model) and model.dictionary.glossary is None:
+        log.warning("The model was trained with a glossary; give --glossary to export it too")
     return target
 
 
@@ -53,13 +57,11 @@ def _check_place(output: Path) -> None:
 @contextmanager
 def _next_version(output: Path) -> Iterator[Path]:
     """The path of the next version. Other exports to `output` wait until the block ends."""
-    try:
+    with writing(output):
         output.mkdir(parents=True, exist_ok=True)
         with FileLock(output / ".lock"):
             versions = [int(entry.name) for entry in output.iterdir() if entry.name.isdecimal()]
             yield output / str(max(versions, default=0) + 1)
-    except OSError as error:
-        raise TaxorelError(f"{output}: cannot write: {error.strerror or error}") from error
 
 
 def _save(servable: Servable, labels: Labels, folder: Path) -> None:
@@ -72,14 +74,19 @@ def _save(servable: Servable, labels: Labels, folder: Path) -> None:
     write_warm_up(signatures, extra_assets)
 
 
+def _trained_with(model: Model) -> dict[str, int]:
+    """How many definitions each source gave in training. Users may edit the provenance."""
+    return model.checkpoint.provenance.get("definition_sources", {})
+
+
 def _carries_wordnet(model: Model) -> bool:
     """Always, but that a model which never needed WordNet does not have it downloaded."""
     wordnet = model.dictionary.wordnet
     if wordnet is None:
         return False
-    if "wordnet" in model.checkpoint.provenance["definition_sources"] or wordnet.is_installed():
+    if "wordnet" in _trained_with(model) or wordnet.is_installed():
         return True
-    logging.getLogger(__name__).warning(
+    log.warning(
         "WordNet is not installed and the model was trained without it, so the export has none: "
         "a term sent without a definition is answered with the source 'term'"
     )

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from taxorel_tf.checkpoint import CHECKPOINT_FILES, LOGS, is_checkpoint
 from taxorel_tf.classifier import Examples
-from taxorel_tf.errors import TaxorelError
+from taxorel_tf.errors import TaxorelError, writing
 from taxorel_tf.formats.vectors import WordVectors
 from taxorel_tf.settings import Settings
 from taxorel_tf.storage import move_into_place
@@ -57,9 +57,8 @@ def workspace(checkpoint: Path, identity: str) -> Iterator[Path]:
     folder = target.with_name(f"{target.name}.partial")
     if folder.exists() and not (folder / RESUME).is_dir():
         raise TaxorelError(f"{folder}: is not an unfinished run, but has its name; move it away")
-    try:
-        (folder / RESUME).mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / RESUME / "lock", timeout=0):
+    with writing(folder):
+        with _locked(folder, checkpoint):
             _start_afresh_unless(folder, identity)
             try:
                 yield folder
@@ -70,10 +69,16 @@ def workspace(checkpoint: Path, identity: str) -> Iterator[Path]:
             check_target(checkpoint)
             move_into_place(folder, target)
         shutil.rmtree(target / RESUME)
+
+
+@contextmanager
+def _locked(folder: Path, checkpoint: Path) -> Iterator[None]:
+    (folder / RESUME).mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(folder / RESUME / "lock", timeout=0):
+            yield
     except Timeout:
         raise TaxorelError(f"{checkpoint}: another run is training this checkpoint") from None
-    except OSError as error:
-        raise TaxorelError(f"{folder}: cannot write: {error.strerror or error}") from error
 
 
 def _start_afresh_unless(folder: Path, identity: str) -> None:
