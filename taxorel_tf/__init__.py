@@ -11,6 +11,7 @@ if TYPE_CHECKING:
         Model,
         analyze,
         audit,
+        changes,
         evaluate,
         export,
         load,
@@ -26,6 +27,7 @@ __all__ = [
     "TaxorelError",
     "analyze",
     "audit",
+    "changes",
     "evaluate",
     "export",
     "load",
@@ -34,6 +36,10 @@ __all__ = [
     "rank",
     "train",
 ]
+
+
+def __dir__() -> list[str]:
+    return __all__
 
 
 def __getattr__(name: str) -> Any:

@@ -10,17 +10,20 @@ from taxorel_tf.defaults import FINDINGS_A_KIND, HYPERNYMS_A_TERM, PARENTS_A_TER
 from taxorel_tf.definitions.dictionary import Dictionary
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats.pairs import PairsLike
-from taxorel_tf.formats.taxonomy import TaxonomyLike, TermsLike, read_taxonomy, read_terms
+from taxorel_tf.formats.taxonomy import TaxonomyLike, read_taxonomy
+from taxorel_tf.formats.term_list import TermsLike, read_terms
 from taxorel_tf.scoring import Model
 from taxorel_tf.settings import Settings
-from taxorel_tf.storage import PathLike
+from taxorel_tf.storage import PathLike, refuse_to_overwrite
 
 ModelLike = Model | PathLike
 
 
 def load(checkpoint: ModelLike = SHIPPED, *, dictionary: Dictionary | None = None) -> Model:
     """Open a checkpoint, by default the shipped one. Keep the result to predict many times."""
-    return checkpoint if isinstance(checkpoint, Model) else Model(checkpoint, dictionary=dictionary)
+    if not isinstance(checkpoint, Model):
+        return Model(checkpoint, dictionary=dictionary)
+    return checkpoint if dictionary is None else Model(checkpoint.folder, dictionary=dictionary)
 
 
 def predict(pairs: PairsLike, *, checkpoint: ModelLike = SHIPPED) -> pd.DataFrame:
@@ -79,22 +82,37 @@ def audit(
     all_edges: bool = False,
     limit: int = FINDINGS_A_KIND,
     decisions: PathLike | None = None,
+    report: PathLike | None = None,
     language: str = "en",
     checkpoint: ModelLike = SHIPPED,
 ) -> pd.DataFrame:
-    """What is probably wrong in a taxonomy, worst first, less what `decisions` has judged."""
-    from taxorel_tf.curation.auditing import audit_table, audit_taxonomy
+    """What is probably wrong in a taxonomy, worst first, less what `decisions` has judged.
+
+    With `report`, the findings are also written there as an HTML page for review.
+    """
+    from taxorel_tf.curation.auditing import audit_taxonomy, findings_table
     from taxorel_tf.curation.decisions import read_decisions
     from taxorel_tf.curation.encodings import Encoder
 
-    findings = audit_taxonomy(
-        read_taxonomy(taxonomy, language=language),
-        Encoder(load(checkpoint)),
-        all_edges=all_edges,
-        limit=limit,
-        decisions=read_decisions(decisions),
-    )
-    return audit_table(findings)
+    _check_count("limit", limit)
+    tree, earlier = read_taxonomy(taxonomy, language=language), read_decisions(decisions)
+    if report is not None:
+        refuse_to_overwrite(report, [tree.source, decisions])
+    encoder = Encoder(load(checkpoint))
+    findings = audit_taxonomy(tree, encoder, all_edges=all_edges, limit=limit, decisions=earlier)
+    if report is not None:
+        from taxorel_tf.curation.report import write_report
+
+        write_report(findings, tree, report, decisions)
+    return findings_table(findings)
+
+
+def changes(decisions: PathLike) -> pd.DataFrame:
+    """The changes to a taxonomy that a decisions file accepts."""
+    from taxorel_tf.curation.changes import accepted_changes, changes_table
+    from taxorel_tf.curation.decisions import read_decisions
+
+    return changes_table(accepted_changes(read_decisions(decisions)))
 
 
 def place(
@@ -109,7 +127,7 @@ def place(
     from taxorel_tf.curation.encodings import Encoder
     from taxorel_tf.curation.placing import place_terms
 
-    _check_top_k(top_k)
+    _check_count("top_k", top_k)
     tree = read_taxonomy(taxonomy, language=language)
     return place_terms(tree, read_terms(terms), Encoder(load(checkpoint)), top_k)
 
@@ -126,12 +144,12 @@ def rank(
     from taxorel_tf.curation.encodings import Encoder
     from taxorel_tf.curation.ranking import rank_candidates, read_examples
 
-    _check_top_k(top_k)
+    _check_count("top_k", top_k)
     examples = [] if train is None else read_examples(train)
     lists = read_terms(terms), read_terms(candidates)
     return rank_candidates(*lists, Encoder(load(checkpoint)), top_k, examples)
 
 
-def _check_top_k(top_k: int) -> None:
-    if top_k < 1:
-        raise TaxorelError(f"top_k must be at least 1, not {top_k}")
+def _check_count(name: str, count: int) -> None:
+    if count < 1:
+        raise TaxorelError(f"{name} must be at least 1, not {count}")

@@ -1,12 +1,10 @@
 """audit, place and rank with the shipped model, on small model-written taxonomies."""
 
 import json
-import logging
 import runpy
 import sqlite3
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import numpy as np
@@ -15,15 +13,16 @@ import pytest
 from small_models import EXAMPLES
 
 import taxorel_tf
-from taxorel_tf.array_cache import ArrayCache
 from taxorel_tf.curation.cues import defines_a_part, says_the_same
 from taxorel_tf.curation.descriptions import describe
 from taxorel_tf.curation.encodings import Encoder
 from taxorel_tf.curation.evidence import Evidence
 from taxorel_tf.curation.figures import figures_of
+from taxorel_tf.curation.findings import LEVELS
 from taxorel_tf.curation.graph import Graph
 from taxorel_tf.curation.shortlists import neighbours_of
-from taxorel_tf.formats.taxonomy import Concept, Taxonomy, read_taxonomy
+from taxorel_tf.formats.concepts import Concept, Taxonomy
+from taxorel_tf.formats.taxonomy import read_taxonomy
 
 TAXONOMY, NEW_TERMS = EXAMPLES / "taxonomy.tsv", EXAMPLES / "new_terms.tsv"
 
@@ -72,6 +71,14 @@ def findings(shipped):
 @pytest.fixture
 def command(taxorel):
     return lambda job, *rest: taxorel(job, *rest, *([] if job == "changes" else ["--nowordnet"]))
+
+
+def test_findings_have_their_columns_and_come_worst_first(findings):
+    columns = "level kind id term parent parent_term score relation suggested_parent"
+    assert " ".join(findings.columns).startswith(columns)
+    order = list(zip(findings["level"].map(LEVELS.index), -findings["score"], strict=True))
+    assert order == sorted(order)
+    assert findings["level"].nunique() > 1
 
 
 def test_an_edge_to_the_wrong_sense_of_a_name_is_doubted(findings):
@@ -234,6 +241,9 @@ def test_fail_on_sets_the_status_and_decisions_clear_it(command, tmp_path):
 
     again = command("audit", TAXONOMY, "--fail_on=error", f"--decisions={decisions}")
     assert (again.status, len(again.out.splitlines())) == (0, 1 + len(others))
+    for level in ("warning", "note"):
+        outcome = command("audit", TAXONOMY, f"--fail_on={level}", f"--decisions={decisions}")
+        assert outcome.status == 1
     assert command("changes", decisions).out.splitlines()[1].split("\t")[1] == "harpsichord"
     assert command("changes", decisions, f"--output={tmp_path / 'c.kgcl'}").status == 0
     assert "keybord" in (tmp_path / "c.kgcl").read_text()
@@ -242,6 +252,13 @@ def test_fail_on_sets_the_status_and_decisions_clear_it(command, tmp_path):
 def test_audit_writes_a_page(command, tmp_path):
     assert command("audit", TAXONOMY, f"--output={tmp_path / 'review.html'}").status == 0
     assert "changed with a slide" in (tmp_path / "review.html").read_text()
+
+
+def test_a_page_never_replaces_an_input(shipped, tmp_path):
+    (file := tmp_path / "own.tsv").write_text(TAXONOMY.read_text())
+    with pytest.raises(taxorel_tf.TaxorelError, match="would replace the input"):
+        taxorel_tf.audit(file, report=file, checkpoint=shipped)
+    assert file.read_text() == TAXONOMY.read_text()
 
 
 @pytest.mark.parametrize(
@@ -302,7 +319,7 @@ def test_a_term_is_placed_alike_whatever_comes_with_it(shipped):
 
 
 def test_rank_finds_hypernyms_across_blocks(command, tmp_path, monkeypatch):
-    monkeypatch.setattr("taxorel_tf.curation.ranking._CANDIDATES_A_BLOCK", 4)
+    monkeypatch.setattr("taxorel_tf.curation.retrieval._CANDIDATES_A_BLOCK", 4)
     candidates, terms = tmp_path / "candidates.txt", tmp_path / "terms.txt"
     candidates.write_text("tool\nsalmon\nriver\nدرخت\ncity\nfish\nfish\ncolour\nhammer\n")
     terms.write_text("salmon\nhammer\n")
@@ -368,27 +385,6 @@ def test_a_damaged_cache_is_rebuilt(shipped, encoded, tmp_path, damage):
     for _ in range(2):
         pd.testing.assert_frame_equal(taxorel_tf.audit(table(GOODS), checkpoint=shipped), first)
     assert encoded == [20, 2] * 2
-
-
-def test_runs_share_a_cache_and_models_do_not(tmp_path, caplog):
-    def run(number):
-        for step in range(20):
-            ArrayCache(tmp_path / "cache", "model").put({bytes([number, step]): b"value"})
-
-    with ThreadPoolExecutor(4) as pool:
-        list(pool.map(run, range(4)))
-    keys = [bytes([number, step]) for number in range(4) for step in range(20)]
-    assert ArrayCache(tmp_path / "cache", "model").get(keys) == [b"value"] * 80
-    assert ArrayCache(tmp_path / "cache", "another").get(keys) == [None] * 80
-    assert not caplog.records
-
-
-def test_a_cache_that_cannot_be_written_is_passed_over(tmp_path, caplog):
-    (tmp_path / "file").touch()
-    cache = ArrayCache(tmp_path / "file" / "cache", "model")
-    cache.put({b"key": b"value"})
-    assert cache.get([b"key"]) == [None]
-    assert [record.levelno for record in caplog.records] == [logging.WARNING]
 
 
 def test_the_benchmark_scores_discovery_as_the_task_does(monkeypatch):

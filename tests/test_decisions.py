@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -6,23 +7,22 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import taxorel_tf
 from taxorel_tf import TaxorelError
 from taxorel_tf.curation.changes import Change, write_changes
-from taxorel_tf.curation.decisions import read_decisions, without_decided, write_decisions
+from taxorel_tf.curation.decisions import read_decisions, undecided
 from taxorel_tf.curation.findings import Finding
 
 VERSION_1 = Path(__file__).parent / "fixtures" / "decisions-v1.json"
 LARCH = Finding("warning", "doubtful_edge", "T:4", "larch", "T:3", "palm")
 
 
-def test_a_version_1_file_opens_and_survives_a_round_trip(tmp_path):
+def test_a_version_1_file_opens():
     decisions = read_decisions(VERSION_1)
     assert [(decision.finding.id, decision.verdict) for decision in decisions] == [
         ("T:4", "accept"),
         ("T:9", "reject"),
     ]
-    write_decisions(decisions, tmp_path / "again.json")
-    assert read_decisions(tmp_path / "again.json") == decisions
 
 
 def test_a_decision_outlasts_new_names_scores_and_suggestions():
@@ -31,8 +31,7 @@ def test_a_decision_outlasts_new_names_scores_and_suggestions():
         Finding("note", "duplicate_term", "T:3", "palm", "T:9", "palm"),
     ]
     others = [replace(LARCH, parent="T:2"), replace(LARCH, kind="cycle")]
-    assert without_decided(same + others, VERSION_1) == others
-    assert without_decided(same, None) == same
+    assert undecided(same + others, read_decisions(VERSION_1)) == others
 
 
 def holding(**changes):
@@ -42,7 +41,16 @@ def holding(**changes):
 
 def test_a_decision_written_by_hand_needs_few_fields(tmp_path):
     (tmp_path / "d.json").write_text(holding())
-    assert without_decided([Finding("warning", "orphan", "a", "ash")], tmp_path / "d.json") == []
+    decisions = read_decisions(tmp_path / "d.json")
+    assert undecided([Finding("warning", "orphan", "a", "ash")], decisions) == []
+
+
+def test_of_two_verdicts_the_later_holds(tmp_path):
+    review = json.loads(VERSION_1.read_text())
+    review["decisions"].append(review["decisions"][0] | {"verdict": "reject"})
+    (tmp_path / "d.json").write_text(json.dumps(review))
+    assert taxorel_tf.changes(VERSION_1)["id"].tolist() == ["T:4"]
+    assert taxorel_tf.changes(tmp_path / "d.json").empty
 
 
 @pytest.mark.parametrize(
@@ -50,6 +58,7 @@ def test_a_decision_written_by_hand_needs_few_fields(tmp_path):
     [
         ('{"format_version": 2}', "newer release"),
         ("[]", "not a decisions file"),
+        ('{"format_version": 1, "predicate": 7, "decisions": []}', "'predicate' must be"),
         (holding()[:-5], "damaged.*line 1"),
         (holding(verdict="maybe"), "decision 1: 'verdict'"),
         (holding(id=7), "decision 1: 'id'"),
@@ -72,6 +81,14 @@ def test_only_accepted_changes_are_exported(tmp_path):
     assert rows[1:] == ["move\tT:4\tlarch\tT:3\tpalm\tT:2\tconifer"]
 
 
+@pytest.mark.parametrize(("flags", "used"), [((), "skos:broader"), (("--predicate=x:up",), "x:up")])
+def test_an_edge_is_called_as_in_the_taxonomy_or_as_asked(taxorel, tmp_path, flags, used):
+    review = json.loads(VERSION_1.read_text()) | {"predicate": "skos:broader"}
+    (tmp_path / "d.json").write_text(json.dumps(review))
+    taxorel("changes", tmp_path / "d.json", f"--output={tmp_path / 'c.kgcl'}", *flags)
+    assert (tmp_path / "c.kgcl").read_text().startswith(f"delete edge T:4 {used} T:3\n")
+
+
 def test_an_export_never_replaces_the_decisions(tmp_path):
     (tmp_path / "d.json").write_text(holding())
     with pytest.raises(TaxorelError, match="would replace the input"):
@@ -87,8 +104,8 @@ def test_an_export_never_replaces_the_decisions(tmp_path):
         ({"relation": "synonym"}, "obsolete T:4 with replacement T:3\n"),
         ({"kind": "orphan", "parent": ""}, ""),
         (
-            {"id": "http://example.org/a", "parent": "palm"},
-            "delete edge <http://example.org/a> skos:broader 'palm'\n",
+            {"id": "http://example.org/it's", "parent": "palm"},
+            "delete edge <http://example.org/it's> skos:broader 'palm'\n",
         ),
     ],
 )
@@ -110,7 +127,7 @@ def test_the_wording_of_a_change_tells_namesakes_apart():
 
 @given(st.text("a '\"<>\\\n\r\u2028:", min_size=1))
 def test_no_name_breaks_out_of_a_command(name):
-    (line,) = Change("remove", name, name, "T:1").kgcl().splitlines()
+    (line,) = Change("remove", name, name, "T:1").kgcl("rdfs:subClassOf").splitlines()
     node = line.removeprefix("delete edge ").removesuffix(" rdfs:subClassOf T:1")
     is_label = node == f"'{name}'" and "'" not in name
-    assert is_label or not set(node[1:-1]) & set(" '\"<>")
+    assert is_label or re.fullmatch(r'<[^\s"<>]+>|a+:a+', node)

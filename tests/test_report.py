@@ -5,12 +5,11 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
-from taxorel_tf import TaxorelError
 from taxorel_tf.curation.changes import write_changes
-from taxorel_tf.curation.decisions import read_decisions, without_decided
+from taxorel_tf.curation.decisions import read_decisions, undecided
 from taxorel_tf.curation.findings import Finding
 from taxorel_tf.curation.report import write_report
-from taxorel_tf.formats.taxonomy import Concept, Taxonomy
+from taxorel_tf.formats.concepts import Concept, Taxonomy
 
 EARLIER = Path(__file__).parent / "fixtures" / "decisions-v1.json"
 MARKUP = '=</script><img src="x.png" onerror="document.title=1">\n{{ 7 * 7 }}'
@@ -23,7 +22,8 @@ TAXONOMY = Taxonomy.of(
         Concept("__proto__", MARKUP, MARKUP),
     ],
     [("wind", "root"), ("string", "root"), ("oboe", "string"), ("__proto__", "wind")],
-    "instruments.tsv",
+    "instruments.ttl",
+    "skos:broader",
 )
 OBOE = Finding.about(
     TAXONOMY,
@@ -39,7 +39,7 @@ MARKED_UP = Finding.about(
     TAXONOMY, "warning", "cycle", child=4, parent=1, score=0.5, message=MARKUP
 )
 UNKNOWN = Finding("note", "unknown_parent", "wind", "wind instrument", "brass")
-FINDINGS = [UNKNOWN, MARKED_UP, OBOE]
+FINDINGS = [OBOE, MARKED_UP, UNKNOWN]
 
 
 @pytest.fixture(scope="module")
@@ -109,12 +109,13 @@ def test_a_review_is_saved_with_the_earlier_decisions(open_report, tmp_path):
     saved = download(page, "#save", tmp_path)
     assert saved.name == EARLIER.name
     assert read_decisions(saved)[:2] == read_decisions(EARLIER)
-    assert without_decided(FINDINGS, saved) == [UNKNOWN]
+    assert undecided(FINDINGS, read_decisions(saved)) == [UNKNOWN]
     for kind in ("csv", "kgcl"):
         write_changes(saved, tmp_path / f"expected.{kind}")
         text = download(page, f"#download-{kind}", tmp_path).read_text("utf-8-sig")
         assert text == (tmp_path / f"expected.{kind}").read_text("utf-8")
         assert "oboe" in text
+    assert "create edge 'oboe' skos:broader <wind>" in text
     assert ",\"'=</script>" in (tmp_path / "instruments.changes.csv").read_text("utf-8")
 
 
@@ -135,9 +136,3 @@ def test_filters_and_search_on_ten_thousand_findings(open_report):
 
 def test_a_clean_audit_says_so(open_report):
     assert open_report([]).inner_text("#empty") == "Nothing to review."
-
-
-def test_the_report_never_replaces_an_input(tmp_path):
-    decisions = shutil.copy(EARLIER, tmp_path / "d.json")
-    with pytest.raises(TaxorelError, match="would replace the input"):
-        write_report(FINDINGS, TAXONOMY, decisions, decisions)

@@ -4,10 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse.csgraph import shortest_path
 
-from taxorel_tf.curation.findings import Finding, findings_table, reaches
 from taxorel_tf.curation.graph import Graph
 from taxorel_tf.curation.structure import structural_findings
-from taxorel_tf.formats.taxonomy import Concept, Taxonomy
+from taxorel_tf.formats.concepts import Concept, Taxonomy
 
 SIZE = 12
 NODES = st.integers(0, SIZE - 1)
@@ -43,11 +42,14 @@ def test_ancestry_agrees_with_the_full_closure(edges):
     graph, expected, nodes = Graph.of(numbered(edges)), closure(edges), np.arange(SIZE)
     assert (graph.is_under(nodes[:, None], nodes) == expected).all()
     for node in range(SIZE):
-        assert graph.ancestors(node) == set(np.flatnonzero(expected[node]))
         assert graph.descendants(node) == set(np.flatnonzero(expected[:, node]))
-        path = graph.path_to_root(node)
-        assert all(path[n : n + 2] in map(list, edges) for n in range(len(path) - 1))
-        assert graph.ancestors(path[-1]) <= graph.descendants(path[-1])
+        top = node
+        for _ in range(SIZE):
+            if (above := graph.towards_root[top]) is not None:
+                assert (top, above) in edges
+                top = above
+        assert graph.towards_root[top] is None
+        assert (expected[top] <= expected[:, top]).all()  # a root, or in a cycle with none above
 
 
 @given(ACYCLIC_EDGES)
@@ -72,7 +74,7 @@ def test_a_cycle_is_printed_with_its_weakest_edge():
 
 def test_a_deep_chain_and_a_long_cycle():
     chain = [(n + 1, n) for n in range(2000)]
-    assert len(Graph.of(numbered(chain, 2001)).path_to_root(2000)) == 2001
+    assert Graph.of(numbered(chain, 2001)).levels[2000] == 2000
     assert ends(audit(numbered([*chain, (2000, 0)], 2001), "redundant_edge")) == {(2000, 0)}
     (cycle,) = audit(numbered([*chain, (0, 2000)], 2001), "cycle")
     assert len(cycle.message) < 300
@@ -108,17 +110,3 @@ def test_unknown_parents_and_orphans():
         ("unknown_parent", "fir", "conifer", ""),
         ("orphan", "moss", "", ""),
     ]
-
-
-def test_the_table_puts_the_worst_first():
-    findings = [
-        Finding("note", "orphan", "a", "a", score=0.9),
-        Finding("warning", "orphan", "b", "b", score=0.1),
-        Finding("warning", "orphan", "c", "c", score=0.5),
-    ]
-    assert findings_table(findings)["id"].tolist() == ["c", "b", "a"]
-    assert " ".join(findings_table([]).columns).startswith(
-        "level kind id term parent parent_term score relation suggested_parent"
-    )
-    assert reaches(findings, "warning")
-    assert not reaches(findings, "error")

@@ -5,8 +5,7 @@ from argparse import Namespace
 from functools import partial
 from importlib.util import find_spec
 
-from taxorel_tf.cli.definition_flags import add_definition_flags
-from taxorel_tf.cli.model_flags import model_from
+from taxorel_tf.cli.model_flags import add_model_flags, model_from
 from taxorel_tf.cli.running import Parser, run_main
 from taxorel_tf.errors import TaxorelError
 
@@ -38,7 +37,6 @@ def run() -> None:
     parser.add_argument("--pairs", required=True, metavar="GLOB", help="tables of x and y")
     parser.add_argument("--output", required=True, metavar="DIR", help="gets a file for each")
     parser.add_argument("--format", default="tsv", choices=("tsv", "csv", "json", "jsonl"))
-    parser.add_argument("--checkpoint", metavar="DIR", help="default: the shipped model")
-    add_definition_flags(parser)
+    add_model_flags(parser)
     parser.add_argument("beam_flags", nargs="*", metavar="BEAM_FLAG", help="Beam's own, after --")
     run_main(main, parser)

@@ -1,12 +1,17 @@
 """The model that a command's flags name."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from taxorel_tf.cli.definition_flags import dictionary_from
+from taxorel_tf.cli.definition_flags import add_definition_flags, dictionary_from
 
 if TYPE_CHECKING:
     from taxorel_tf.scoring import Model
+
+
+def add_model_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("--checkpoint", metavar="DIR", help="default: the shipped model")
+    add_definition_flags(parser)
 
 
 def model_from(flags: Namespace) -> "Model":

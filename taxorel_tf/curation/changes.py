@@ -9,10 +9,9 @@ from urllib.parse import quote
 
 import pandas as pd
 
-from taxorel_tf.curation.decisions import Decision, read_decisions
+from taxorel_tf.curation.decisions import Decision, read_review
 from taxorel_tf.curation.findings import Finding
 from taxorel_tf.formats.outputs import write_table
-from taxorel_tf.formats.taxonomy import SUBCLASS_OF
 from taxorel_tf.storage import PathLike, refuse_to_overwrite, replacing
 
 Action = Literal["add", "remove", "move", "merge", "place"]
@@ -63,11 +62,11 @@ class Change:
         )
         return _SENTENCES[self.action].format(term=concept, old=old, new=new)
 
-    def kgcl(self, predicate: str = SUBCLASS_OF) -> str:
+    def kgcl(self, predicate: str) -> str:
         """One command a line. A move is two, as KGCL's parsers disagree on `move`.
 
-        >>> print(Change("add", "FOOD:7", "rye bread", "", "", "bread", "bread").kgcl(), end="")
-        create edge FOOD:7 rdfs:subClassOf 'bread'
+        >>> Change("add", "FOOD:7", "rye bread", "", "", "bread", "bread").kgcl("skos:broader")
+        "create edge FOOD:7 skos:broader 'bread'\\n"
         """
         concept = _node(self.id, self.term)
         old = _node(self.parent, self.parent_term)
@@ -90,7 +89,7 @@ def _node(key: str, term: str) -> str:
         return key
     if key == term and key.isprintable() and not {"'", "\\"} & set(key):
         return f"'{key}'"
-    return "<" + re.sub(r"""[\s<>'"\\\x00-\x1f]""", lambda unsafe: quote(unsafe[0]), key) + ">"
+    return "<" + re.sub(r'[\s<>"\\\x00-\x1f]', lambda unsafe: quote(unsafe[0]), key) + ">"
 
 
 def accepted_changes(decisions: Iterable[Decision]) -> list[Change]:
@@ -104,14 +103,16 @@ def changes_table(changes: Iterable[Change]) -> pd.DataFrame:
 
 
 def write_changes(
-    decisions: PathLike, path: PathLike | None, *, predicate: str = SUBCLASS_OF
+    decisions: PathLike, path: PathLike | None, *, predicate: str | None = None
 ) -> None:
     """Write what a decisions file accepts: KGCL to a `.kgcl` file, and otherwise a table."""
-    changes = accepted_changes(read_decisions(decisions))
+    review = read_review(decisions)
+    changes = accepted_changes(review.decisions)
     if path is not None:
         refuse_to_overwrite(path, [decisions])
     if path is None or Path(path).suffix.casefold() != ".kgcl":
         write_table(changes_table(changes), path)
         return
+    commands = (change.kgcl(predicate or review.predicate) for change in changes)
     with replacing(path) as draft:
-        draft.write_text("".join(change.kgcl(predicate) for change in changes), encoding="utf-8")
+        draft.write_text("".join(commands), encoding="utf-8")

@@ -6,6 +6,7 @@ import numpy as np
 
 from taxorel_tf.curation.evidence import Evidence
 from taxorel_tf.curation.matrices import cosines, paired
+from taxorel_tf.curation.wording import WHOLE
 from taxorel_tf.definitions.senses import Sense
 from taxorel_tf.text import phrase
 
@@ -44,7 +45,7 @@ def says_the_same(evidence: Evidence, child: np.ndarray, parent: np.ndarray) -> 
     lower, upper = wording.in_definition[child], wording.in_definition[parent]
     shared, lower_size, upper_size = paired(lower, upper), lower.sum(axis=1), upper.sum(axis=1)
     adds_to_it = (shared == upper_size) & (shared < lower_size)
-    names_it = paired(wording.shares[parent], lower > upper) > 0.999
+    names_it = paired(wording.shares[parent], lower > upper) > WHOLE
     is_same = (shared >= _MIN_SHARED * np.maximum(lower_size, upper_size)) & ~adds_to_it & ~names_it
     # Names such as "bacterial gene" and "microbial gene" mark a kind whose definition swaps a word.
     is_same &= paired(wording.in_term[child], wording.in_term[parent]) == 0

@@ -2,15 +2,16 @@
 
 import json
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Literal, get_args
 from unicodedata import normalize
 
 from taxorel_tf.curation.findings import KINDS, LEVELS, Finding
+from taxorel_tf.defaults import SUBCLASS_OF
 from taxorel_tf.errors import TaxorelError, reading
-from taxorel_tf.storage import PathLike, replacing
+from taxorel_tf.storage import PathLike
 
 FORMAT_VERSION = 1
 
@@ -28,6 +29,14 @@ class Decision:
     verdict: Verdict
 
 
+@dataclass(frozen=True)
+class Review:
+    """What a decisions file holds. `predicate` is what its taxonomy calls an edge."""
+
+    decisions: Sequence[Decision] = ()
+    predicate: str = SUBCLASS_OF
+
+
 def key_of(finding: Finding) -> tuple[str, ...]:
     """What makes two findings one: kind and ids, but no row, name, score or suggestion."""
     other = finding.parent
@@ -42,15 +51,8 @@ def undecided(findings: Iterable[Finding], decisions: Iterable[Decision]) -> lis
     return [finding for finding in findings if key_of(finding) not in decided]
 
 
-def without_decided(findings: Iterable[Finding], path: PathLike | None) -> list[Finding]:
-    """The findings on which the decisions file at `path`, if any, has no verdict."""
-    return undecided(findings, read_decisions(path))
-
-
-def read_decisions(path: PathLike | None) -> list[Decision]:
+def read_review(path: PathLike) -> Review:
     """Read a decisions file. Of two verdicts on one finding, the later holds."""
-    if path is None:
-        return []
     with reading(path, ValueError, RecursionError):
         document = json.loads(Path(path).read_text(encoding="utf-8-sig"))
     version = document.get("format_version") if isinstance(document, dict) else None
@@ -58,19 +60,18 @@ def read_decisions(path: PathLike | None) -> list[Decision]:
         raise TaxorelError(f"{path}: format version {version} needs a newer release of taxorel")
     if version != FORMAT_VERSION or not isinstance(document.get("decisions"), list):
         raise TaxorelError(f"{path}: not a decisions file; save one from an audit's report")
+    if not isinstance(predicate := document.get("predicate", SUBCLASS_OF), str) or not predicate:
+        raise TaxorelError(f"{path}: 'predicate' must be a name in quotes, not {predicate!r}")
     decisions = (
         _decision(record, f"{path}, decision {number}")
         for number, record in enumerate(document["decisions"], 1)
     )
-    return list({key_of(decision.finding): decision for decision in decisions}.values())
+    latest = {key_of(decision.finding): decision for decision in decisions}
+    return Review(list(latest.values()), predicate)
 
 
-def write_decisions(decisions: Iterable[Decision], path: PathLike) -> None:
-    records = [vars(decision.finding) | {"verdict": decision.verdict} for decision in decisions]
-    document = {"format_version": FORMAT_VERSION, "decisions": records}
-    with replacing(path) as draft:
-        text = json.dumps(document, indent=2, ensure_ascii=False)
-        draft.write_text(text + "\n", encoding="utf-8")
+def read_decisions(path: PathLike | None) -> Sequence[Decision]:
+    return () if path is None else read_review(path).decisions
 
 
 def _decision(record: Any, place: str) -> Decision:

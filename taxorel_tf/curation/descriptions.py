@@ -11,7 +11,7 @@ from taxorel_tf.curation.graph import Graph
 from taxorel_tf.curation.matrices import cells
 from taxorel_tf.definitions.dictionary import Dictionary
 from taxorel_tf.definitions.senses import Sense
-from taxorel_tf.formats.taxonomy import Concept
+from taxorel_tf.formats.concepts import Concept
 
 _SYNONYMS_NAMED, _CHILDREN_NAMED = 3, 3
 _BEFORE_CHILDREN = "such as "

@@ -14,7 +14,7 @@ from taxorel_tf.curation.figures import relation_probabilities
 from taxorel_tf.curation.fitting import Rule, log_shares
 from taxorel_tf.curation.habits import fit_judge, fit_ranker
 from taxorel_tf.curation.rivals import Comparison, compare_with_rivals
-from taxorel_tf.curation.survey import PAIR, Survey, groups_of_children, survey
+from taxorel_tf.curation.survey import PAIR, Survey, groups_of_children, joined, survey
 from taxorel_tf.curation.threads import side_by_side
 
 # An edge is compared with its best rivals only, so an audit needs a shorter list than placement.
@@ -58,7 +58,7 @@ def weigh_edges(evidence: Evidence) -> Opinions:
     for children in tqdm(rest, "Judging", leave=False, delay=2, disable=None):
         surveyed = survey(evidence, children, breadth=_BREADTH)
         parts.append(_opinions(evidence, judges, surveyed, *compared(surveyed)))
-    return Opinions(*(pd.concat(tables, ignore_index=True) for tables in zip(*parts, strict=True)))
+    return Opinions(*joined(parts))
 
 
 def _fit_by_fold(

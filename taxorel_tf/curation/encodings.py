@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from taxorel_tf.array_cache import ArrayCache
 from taxorel_tf.checkpoint import CONFIG
+from taxorel_tf.curation.matrices import blocks
 from taxorel_tf.definitions.senses import Sense
 from taxorel_tf.errors import TaxorelError, reading
 from taxorel_tf.models.classifier import NetworkClassifier
@@ -46,17 +47,15 @@ class Encoder:
     def encode(self, senses: Sequence[Sense]) -> np.ndarray:
         """An encoding for each sense. Those of a run that is cut short are kept."""
         encodings = np.empty(len(senses), self._record)
-        starts = range(0, len(senses), _SENSES_A_CALL)
-        for start in tqdm(starts, "Encoding", leave=False, delay=2, disable=None):
-            part = slice(start, start + _SENSES_A_CALL)
+        parts = list(blocks(len(senses), _SENSES_A_CALL))
+        for part in tqdm(parts, "Encoding", leave=False, delay=2, disable=None):
             encodings[part] = self._through_cache(senses[part])
         return encodings
 
     def relate(self, encodings: np.ndarray, *, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Each label's probability [pairs, labels], for pairs of rows of `encodings`."""
         probabilities = np.empty((len(x), len(self.labels.names)), np.float32)
-        for start in range(0, len(x), _PAIRS_A_CALL):
-            part = slice(start, start + _PAIRS_A_CALL)
+        for part in blocks(len(x), _PAIRS_A_CALL):
             rows, sides = np.unique([x[part], y[part]], return_inverse=True)
             features = {name: encodings[name][rows] for name in self._record.names or ()}
             senses = np.arange(len(rows), dtype=np.int32)[:, None]

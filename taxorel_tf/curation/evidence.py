@@ -16,7 +16,7 @@ from taxorel_tf.curation.graph import Graph
 from taxorel_tf.curation.matrices import cells, strongest, unit
 from taxorel_tf.curation.search import VectorIndex, WordIndex
 from taxorel_tf.curation.wording import Wording
-from taxorel_tf.formats.taxonomy import Concept, Taxonomy
+from taxorel_tf.formats.concepts import Concept, Taxonomy
 
 _MAX_RELATIVES = 200
 _RIDGE = 1.0

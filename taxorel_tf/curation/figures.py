@@ -7,8 +7,9 @@ import pandas as pd
 from scipy.special import logit
 
 from taxorel_tf.curation.evidence import Evidence
-from taxorel_tf.curation.matrices import blocks, cells, paired, run_starts, unit
+from taxorel_tf.curation.matrices import blocks, cells, paired, runs_of, unit
 from taxorel_tf.curation.shortlists import Neighbours
+from taxorel_tf.curation.wording import WHOLE
 
 Columns = dict[str, np.ndarray]
 
@@ -57,7 +58,7 @@ def _votes(
 ) -> Columns:
     rows = pd.Index(neighbours.children).get_indexer(child)
     columns = {}
-    for name, voters in (("meaning", neighbours[1]), ("wording", neighbours[2])):
+    for name, voters in (("meaning", neighbours.in_meaning), ("wording", neighbours.in_wording)):
         votes = voters @ evidence.up
         second_hand = votes @ evidence.up
         columns[f"{name} votes"] = cells(votes, rows, parent)
@@ -97,7 +98,7 @@ def _mentions(evidence: Evidence, child: np.ndarray, parent: np.ndarray) -> Colu
         ("child in definition", child_term, wording.in_definition[parent]),
     ):
         columns[name] = paired(term, text)
-        columns[f"whole {name}"] = columns[name] > 0.999
+        columns[f"whole {name}"] = columns[name] > WHOLE
     lengths = np.log1p(wording.lengths[parent])
     return columns | {
         "same head": wording.heads[child] == wording.heads[parent],
@@ -163,8 +164,8 @@ def _best_and_mean(
     pair: np.ndarray, scores: np.ndarray, default: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Of the columns of each pair, which `pair` lists in order; `default` for one with none."""
-    best, mean, starts = default.copy(), default.copy(), run_starts(pair)
-    counts = np.diff(starts, append=len(pair))
+    best, mean = default.copy(), default.copy()
+    starts, counts = runs_of(pair)
     best[:, pair[starts]] = np.maximum.reduceat(scores, starts, axis=1)
     mean[:, pair[starts]] = np.add.reduceat(scores, starts, axis=1) / counts
     return best, mean

@@ -1,13 +1,11 @@
-"""What an audit reports. Steps pass lists of `Finding`; `findings_table` is for output."""
+"""What an audit reports."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, get_args
 
 if TYPE_CHECKING:  # `--help` imports this module
-    import pandas as pd
-
-    from taxorel_tf.formats.taxonomy import Taxonomy
+    from taxorel_tf.formats.concepts import Taxonomy
 
 Level = Literal["error", "warning", "note"]
 Kind = Literal[
@@ -80,16 +78,3 @@ class Finding:
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:
     """Sort by level, then by falling score; ties keep their order."""
     return sorted(findings, key=lambda finding: (LEVELS.index(finding.level), -finding.score))
-
-
-def reaches(findings: Iterable[Finding], level: Level) -> bool:
-    """Whether any finding is at `level` or worse."""
-    return any(LEVELS.index(finding.level) <= LEVELS.index(level) for finding in findings)
-
-
-def findings_table(findings: Iterable[Finding]) -> "pd.DataFrame":
-    """A row for each finding, worst first, with a column for each field."""
-    import pandas as pd
-
-    columns = [field.name for field in fields(Finding)]
-    return pd.DataFrame(map(vars, worst_first(findings)), columns=columns).astype({"score": float})

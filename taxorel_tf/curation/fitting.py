@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from taxorel_tf.curation.matrices import run_starts
+from taxorel_tf.curation.matrices import runs_of
 
 _MAX_STEPS, _MAX_HALVINGS = 30, 20
 # In the loss's own unit, the log-likelihood of all examples.
@@ -33,8 +33,7 @@ Loss = Callable[[np.ndarray], tuple[float, np.ndarray, Curvature]]
 
 def choice_loss(child: np.ndarray, is_right: np.ndarray) -> Loss:
     """Of a softmax over each child's rows, which stand together. Right ones share the target."""
-    starts = run_starts(child)
-    sizes = np.diff(starts, append=len(child))
+    starts, sizes = runs_of(child)
     targets = is_right / np.add.reduceat(is_right, starts, dtype=int).repeat(sizes)
 
     def loss(scores: np.ndarray) -> tuple[float, np.ndarray, Curvature]:
@@ -83,8 +82,7 @@ def log_shares(scores: np.ndarray, child: np.ndarray) -> np.ndarray:
     >>> np.exp(log_shares(np.zeros(3), np.array([4, 4, 9]))).tolist()
     [0.5, 0.5, 1.0]
     """
-    starts = run_starts(child)
-    sizes = np.diff(starts, append=len(child))
+    starts, sizes = runs_of(child)
     below_best = scores - np.maximum.reduceat(scores, starts).repeat(sizes)
     return below_best - np.log(np.add.reduceat(np.exp(below_best), starts)).repeat(sizes)
 

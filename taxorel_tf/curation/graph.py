@@ -12,15 +12,16 @@ from numpy.typing import ArrayLike
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from taxorel_tf.formats.taxonomy import Taxonomy
+from taxorel_tf.curation.reachability import Reachability
+from taxorel_tf.formats.concepts import Taxonomy
 
 
 class Graph:
     """`parents[node]` and `children[node]` list a node's neighbours, without self-loops.
 
     >>> graph = Graph(4, np.array([[1, 0], [2, 1], [3, 0]]))
-    >>> graph.path_to_root(2), graph.is_under([2, 2, 0], [0, 3, 0]).tolist()
-    ([2, 1, 0], [True, False, False])
+    >>> graph.is_under([2, 2, 0], [0, 3, 0]).tolist()
+    [True, False, False]
     """
 
     def __init__(self, size: int, edges: np.ndarray) -> None:
@@ -41,10 +42,6 @@ class Graph:
         """A number for each node, which two nodes share only if each is under the other."""
         links = coo_array((np.ones(len(self.edges)), self.edges.T), shape=(self.size, self.size))
         return connected_components(links, connection="strong")[1]
-
-    def ancestors(self, node: int) -> set[int]:
-        """Every other node above `node`. For many nodes at once, `is_under` is cheaper."""
-        return _spread([node], self.parents, {}).keys() - {node}
 
     def descendants(self, node: int) -> set[int]:
         """Every other node below `node`."""
@@ -81,15 +78,14 @@ class Graph:
                 _spread([node], self.children, steps)
         return steps
 
-    def path_to_root(self, node: int) -> list[int]:
-        """A shortest path up from `node`, which comes first, to a root."""
-        return _follow(node, self.towards_root)
-
     def path_in_cycle(self, start: int, end: int) -> list[int]:
         """A shortest path up from `start` to `end`, two nodes that share a component."""
         inside = self._members[int(self.components[start])]
         below = {node: inside.intersection(self.children[node]) for node in inside}
-        return _follow(start, _spread([end], below, {}))
+        steps, path = _spread([end], below, {}), [start]
+        while (step := steps[path[-1]]) is not None:
+            path.append(step)
+        return path
 
     @cached_property
     def _members(self) -> dict[int, set[int]]:
@@ -99,9 +95,10 @@ class Graph:
         return members
 
     @cached_property
-    def _index(self) -> "_Reachability":
+    def _index(self) -> Reachability:
         merged_edges = np.unique(self.components[self.edges], axis=0)
-        return _Reachability(Graph(int(self.components.max(initial=-1)) + 1, merged_edges))
+        merged = Graph(int(self.components.max(initial=-1)) + 1, merged_edges)
+        return Reachability(merged.parents, merged.children)
 
 
 def _spread(
@@ -119,74 +116,3 @@ def _spread(
                 came_from[neighbour] = node
                 queue.append(neighbour)
     return came_from
-
-
-def _follow(node: int, steps: dict[int, int | None]) -> list[int]:
-    path = [node]
-    while (step := steps[path[-1]]) is not None:
-        path.append(step)
-    return path
-
-
-class _Reachability:
-    """Ancestor tests on a graph with no cycles, in linear memory.
-
-    Nodes are numbered along a spanning tree. A node's subtree is then the range `number` to `end`,
-    which proves ancestry, and all its descendants lie from `first` to `last`, which can disprove
-    it. Only the pairs that neither range settles are searched.
-    """
-
-    def __init__(self, graph: Graph) -> None:
-        self.parents = graph.parents
-        waiting = [len(parents) for parents in graph.parents]
-        order = [node for node in range(graph.size) if not waiting[node]]
-        level, tree_parent = [0] * graph.size, [-1] * graph.size
-        for node in order:
-            for child in graph.children[node]:
-                waiting[child] -= 1
-                if not waiting[child]:
-                    level[child], tree_parent[child] = level[node] + 1, node
-                    order.append(child)
-
-        # The extra last entry is the roots' parent, -1.
-        size, free = [1] * (graph.size + 1), [0] * (graph.size + 1)
-        for node in reversed(order):
-            size[tree_parent[node]] += size[node]
-        number = [0] * graph.size
-        for node in order:
-            number[node] = free[tree_parent[node]]
-            free[tree_parent[node]] += size[node]
-            free[node] = number[node] + 1
-
-        first, last = number.copy(), number.copy()
-        for node in reversed(order):
-            for parent in graph.parents[node]:
-                first[parent] = min(first[parent], first[node])
-                last[parent] = max(last[parent], last[node])
-        self.level, self.number, self.first, self.last = np.array([level, number, first, last], int)
-        self.end = self.number + size[:-1]
-
-    def reaches(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
-        reached = self._proved(low, high)
-        for pair in np.flatnonzero(~reached & self._possible(low, high)):
-            reached[pair] = self._search(int(low[pair]), int(high[pair]))
-        return reached
-
-    def _proved(self, low: np.ndarray | int, high: np.ndarray | int) -> np.ndarray:
-        return (self.number[high] <= self.number[low]) & (self.number[low] < self.end[high])
-
-    def _possible(self, low: np.ndarray | int, high: np.ndarray | int) -> np.ndarray:
-        within = (self.first[high] <= self.first[low]) & (self.last[low] <= self.last[high])
-        return within & (self.level[high] < self.level[low])
-
-    def _search(self, low: int, high: int) -> bool:
-        stack, seen = [low], {low}
-        while stack:
-            for parent in self.parents[stack.pop()]:
-                if parent not in seen:
-                    seen.add(parent)
-                    if self._proved(parent, high):
-                        return True
-                    if self._possible(parent, high):
-                        stack.append(parent)
-        return False

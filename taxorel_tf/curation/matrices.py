@@ -53,13 +53,14 @@ def cells(matrix: sparse.csr_array, rows: np.ndarray, columns: np.ndarray) -> np
     return matrix[rows, columns] if len(rows) else np.zeros(0, matrix.dtype)
 
 
-def run_starts(values: np.ndarray) -> np.ndarray:
-    """Where each run of equal numbers starts. None may be negative.
+def runs_of(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where each run of equal numbers starts, and how long it is. No number may be negative.
 
-    >>> run_starts(np.array([4, 4, 9, 2])).tolist()
-    [0, 2, 3]
+    >>> [part.tolist() for part in runs_of(np.array([4, 4, 9, 2]))]
+    [[0, 2, 3], [2, 1, 1]]
     """
-    return np.flatnonzero(np.diff(values, prepend=-1))
+    starts = np.flatnonzero(np.diff(values, prepend=-1))
+    return starts, np.diff(starts, append=len(values))
 
 
 def places_in_runs(values: np.ndarray) -> np.ndarray:
@@ -68,5 +69,4 @@ def places_in_runs(values: np.ndarray) -> np.ndarray:
     >>> places_in_runs(np.array([4, 4, 9, 2])).tolist()
     [0, 1, 0, 0]
     """
-    starts = run_starts(values)
-    return np.arange(len(values)) - np.repeat(starts, np.diff(starts, append=len(values)))
+    return np.arange(len(values)) - np.repeat(*runs_of(values))

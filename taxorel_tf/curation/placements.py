@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from taxorel_tf.formats.taxonomy import Concept
+from taxorel_tf.formats.concepts import Concept
 
 
 def best_parents(pairs: pd.DataFrame, top_k: int) -> pd.DataFrame:

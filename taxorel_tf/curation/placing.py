@@ -15,7 +15,7 @@ from taxorel_tf.curation.placements import best_parents, placements_table
 from taxorel_tf.curation.survey import CHILDREN_A_GROUP, groups_of_children, survey
 from taxorel_tf.curation.wording import name_key
 from taxorel_tf.errors import TaxorelError
-from taxorel_tf.formats.taxonomy import Concept, Taxonomy
+from taxorel_tf.formats.concepts import Concept, Taxonomy
 from taxorel_tf.labels import UNREADABLE
 
 _LEADERS, _MIN_CANDIDATES = 3, 10

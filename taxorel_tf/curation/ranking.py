@@ -6,9 +6,8 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from taxorel_tf.curation.descriptions import describe, is_readable
+from taxorel_tf.curation.descriptions import describe
 from taxorel_tf.curation.encodings import Encoder
 from taxorel_tf.curation.evidence import Evidence
 from taxorel_tf.curation.figures import figures_of
@@ -16,19 +15,16 @@ from taxorel_tf.curation.fitting import Rule
 from taxorel_tf.curation.habits import fit_placer
 from taxorel_tf.curation.matrices import blocks, strongest
 from taxorel_tf.curation.placements import best_parents, placements_table
-from taxorel_tf.curation.search import nearest
+from taxorel_tf.curation.retrieval import best_by_model, mentioned
 from taxorel_tf.curation.shortlists import neighbours_of
 from taxorel_tf.curation.survey import CHILDREN_A_GROUP, PAIR, in_parts
 from taxorel_tf.curation.wording import name_key
-from taxorel_tf.definitions.senses import Sense
 from taxorel_tf.errors import TaxorelError
+from taxorel_tf.formats.concepts import Concept, Taxonomy
 from taxorel_tf.formats.pairs import PairsLike, read_pairs
-from taxorel_tf.formats.taxonomy import Concept, Taxonomy
 from taxorel_tf.labels import UNREADABLE, Labels
 
-_CANDIDATES_A_BLOCK = 32768
 _SHORTLIST, _VOTED, _COMMONEST = 40, 40, 20
-_MAX_NAME_WORDS, _WORDS_SEARCHED = 3, 40
 # Any ancestor is a hypernym, so nearness in meaning counts for less than in placement.
 _HYPERNYM_RULE = Rule({"is_a": 0.5, "fit": 5.0, "parent early in definition": 2.0})
 
@@ -63,12 +59,8 @@ def rank_candidates(
     taught, links = _links(examples, candidates, named)
     askers = [*taught, *terms]
     senses = describe(askers, encoder.dictionary).senses
-    shortlist = pd.concat(
-        [
-            _by_model(senses, candidates, encoder, max(_SHORTLIST, top_k + 1)),
-            _mentioned(senses, named),
-        ]
-    )
+    by_model = best_by_model(senses, candidates, encoder, max(_SHORTLIST, top_k + 1))
+    shortlist = pd.concat([by_model, mentioned(senses, named)])
 
     # The examples and the candidates in play make a taxonomy, whose habits can be learned.
     in_play = np.union1d(shortlist["parent"], links[:, 1])
@@ -108,39 +100,6 @@ def _links(
     if examples and not links:
         raise TaxorelError("no hypernym of the training pairs is among the candidates")
     return list(taught), np.unique(np.array(links, int).reshape(-1, 2), axis=0)
-
-
-def _by_model(
-    senses: Sequence[Sense], candidates: Sequence[Concept], encoder: Encoder, count: int
-) -> pd.DataFrame:
-    """The best by child · parent. Only one block of candidates is held at a time."""
-    children = encoder.encode(senses)["child"].astype(np.float32)
-    best = sparse.csr_array((len(senses), len(candidates)))
-    for block in blocks(len(candidates), _CANDIDATES_A_BLOCK):
-        described = describe(candidates[block], encoder.dictionary).senses
-        readable = np.flatnonzero(is_readable(described, encoder))
-        parents = encoder.encode([described[row] for row in readable])["parent"]
-        found = nearest(children, parents.astype(np.float32), count)
-        places = block.start + readable[found.indices]
-        best = strongest(
-            best + sparse.csr_array((found.data, places, found.indptr), best.shape), count
-        )
-    if not best.nnz:
-        raise TaxorelError("the model can read none of the candidates")
-    return pd.DataFrame(np.column_stack(best.tocoo().coords), columns=PAIR)
-
-
-def _mentioned(senses: Sequence[Sense], named: dict[str, list[int]]) -> pd.DataFrame:
-    """The candidates that a term or its definition names."""
-    pairs = [
-        (row, place)
-        for row, sense in enumerate(senses)
-        for words in (name_key(text).split()[:_WORDS_SEARCHED] for text in sense[:2])
-        for start in range(len(words))
-        for end in range(start + 1, min(start + _MAX_NAME_WORDS, len(words)) + 1)
-        for place in named.get(" ".join(words[start:end]), ())
-    ]
-    return pd.DataFrame(pairs, columns=PAIR, dtype=int)
 
 
 def _defined(concepts: Sequence[Concept], encoder: Encoder) -> list[Concept]:

@@ -5,7 +5,7 @@ import csv
 import hashlib
 import io
 import json
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -13,24 +13,23 @@ from typing import Any
 import jinja2
 
 from taxorel_tf.curation.changes import Change, changes_table
-from taxorel_tf.curation.decisions import FORMAT_VERSION, key_of, read_decisions, undecided
-from taxorel_tf.curation.findings import Finding, worst_first
+from taxorel_tf.curation.decisions import FORMAT_VERSION, key_of, read_decisions
+from taxorel_tf.curation.findings import Finding
 from taxorel_tf.curation.graph import Graph
+from taxorel_tf.formats.concepts import Taxonomy
 from taxorel_tf.formats.outputs import write_csv
-from taxorel_tf.formats.taxonomy import Taxonomy
-from taxorel_tf.storage import PathLike, refuse_to_overwrite, replacing
+from taxorel_tf.storage import PathLike, replacing
 
 _PAGE = Path(__file__).with_name("page")
 
 
 def write_report(
-    findings: Iterable[Finding],
+    findings: Sequence[Finding],
     taxonomy: Taxonomy,
     path: PathLike,
     decisions: PathLike | None = None,
 ) -> None:
-    """Write the page. It carries the verdicts of the file `decisions`, so saving loses none."""
-    refuse_to_overwrite(path, [taxonomy.source, decisions])
+    """Write the page. Beside these undecided findings, it carries the verdicts of `decisions`."""
     style, script, template = (
         (_PAGE / f"report.{kind}").read_text(encoding="utf-8") for kind in ("css", "js", "html")
     )
@@ -49,18 +48,18 @@ def write_report(
 
 
 def _page_data(
-    findings: Iterable[Finding], taxonomy: Taxonomy, decisions: PathLike | None
+    findings: Sequence[Finding], taxonomy: Taxonomy, decisions: PathLike | None
 ) -> dict[str, Any]:
     earlier = read_decisions(decisions)
-    fresh = worst_first(undecided(findings, earlier))
     # Earlier decisions come first, so that the saved file only grows at its end.
-    shown = [decision.finding for decision in earlier] + fresh
-    verdicts = [decision.verdict for decision in earlier] + [""] * len(fresh)
+    shown = [decision.finding for decision in earlier] + [*findings]
+    verdicts = [decision.verdict for decision in earlier] + [""] * len(findings)
     changes = [Change.of(finding) for finding in shown]
     header, *rows = _csv_rows(changes)
     stem = Path(taxonomy.source).stem
     return {
         "formatVersion": FORMAT_VERSION,
+        "predicate": taxonomy.predicate,
         "review": _digest(json.dumps([stem, [*map(key_of, shown)], rows, verdicts])),
         "decisionsName": Path(decisions).name if decisions else f"{stem}.decisions.json",
         "changesName": f"{stem}.changes",

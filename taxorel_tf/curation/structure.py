@@ -6,9 +6,9 @@ from collections.abc import Hashable, Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
-from taxorel_tf.curation.findings import Finding, Level, worst_first
+from taxorel_tf.curation.findings import Finding, Level
 from taxorel_tf.curation.graph import Graph
-from taxorel_tf.formats.taxonomy import Taxonomy
+from taxorel_tf.formats.concepts import Taxonomy
 from taxorel_tf.text import lookup_key
 
 # Each round is a pass over the graph; what is left of a worse tangle shows in the next audit.
@@ -17,20 +17,18 @@ _CYCLE_TERMS_SHOWN = 12
 
 
 def structural_findings(taxonomy: Taxonomy, doubt: ArrayLike) -> list[Finding]:
-    """Cycles, unknown parents, duplicate terms, orphans and redundant edges, worst first.
+    """Cycles, unknown parents, duplicate terms, orphans and redundant edges.
 
     `doubt` has a figure for each of `taxonomy.edges`, higher for a more doubtful one.
     """
     graph = Graph.of(taxonomy)
-    return worst_first(
-        [
-            *_cycles(taxonomy, graph, np.nan_to_num(np.asarray(doubt, float))),
-            *_unknown_parents(taxonomy),
-            *_duplicate_terms(taxonomy, graph),
-            *_orphans(taxonomy),
-            *_redundant_edges(taxonomy, graph),
-        ]
-    )
+    return [
+        *_cycles(taxonomy, graph, np.nan_to_num(np.asarray(doubt, float))),
+        *_unknown_parents(taxonomy),
+        *_duplicate_terms(taxonomy, graph),
+        *_orphans(taxonomy),
+        *_redundant_edges(taxonomy, graph),
+    ]
 
 
 def _cycles(taxonomy: Taxonomy, graph: Graph, doubt: np.ndarray) -> Iterator[Finding]:

@@ -1,6 +1,6 @@
 """The pairs that are weighed for a group of concepts, with the evidence for each."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -78,6 +78,11 @@ def in_parts(
 ) -> list[pd.DataFrame]:
     """`tables(children)`, made for some of the children on each core."""
     parts = side_by_side(tables, np.array_split(children, len(children) // _CHILDREN_A_THREAD + 1))
+    return joined(parts)
+
+
+def joined(parts: Sequence[Sequence[pd.DataFrame]]) -> list[pd.DataFrame]:
+    """Whole tables, from parts that each hold some rows of every table."""
     return [pd.concat(tables, ignore_index=True) for tables in zip(*parts, strict=True)]
 
 

@@ -12,6 +12,8 @@ from taxorel_tf.curation.matrices import divided, places_in_runs
 from taxorel_tf.definitions.senses import Sense
 from taxorel_tf.text import words
 
+# A text that has more than this of a term's `shares` has all of it, but for rounding.
+WHOLE = 0.999
 _MAX_CHARACTERS, _EARLY_WORDS = 500, 10
 _AFTER_THE_HEAD = {"of", "in", "for", "with", "by", "to", "on", ",", "("}
 

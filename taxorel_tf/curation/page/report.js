@@ -82,7 +82,7 @@ function save() {
   const decisions = entries
     .filter((entry) => entry.verdict)
     .map(({ finding, verdict }) => ({ ...finding, verdict }));
-  const file = { format_version: data.formatVersion, decisions };
+  const file = { format_version: data.formatVersion, predicate: data.predicate, decisions };
   download(data.decisionsName, JSON.stringify(file, null, 2) + "\n");
   isSaved = true;
   drawProgress();
