@@ -30,22 +30,28 @@ class Task:
     def of(cls, model: Model, pairs: PairsLike, positive: str | None) -> "Task":
         table = read_pairs(pairs, labelled=True)
         if positive is None:
-            labels, regrouping = model.labels, np.eye(len(model.labels.names))
-        else:
-            labels = Labels.of(table, positive)
-            wanted = [name for name, number in labels.classes.items() if number]
-            own = [model.labels.classes[name] for name in wanted if name in model.labels.classes]
-            # The model's own class of that name if it has one, or else its is-a classes.
-            is_positive = np.isin(range(len(model.labels.names)), own) if own else model.labels.is_a
-            if model.labels.is_binary:
-                is_positive = model.labels.is_a
-            if not is_positive.any():
-                raise TaxorelError(
-                    f"{model.folder}: none of the model's labels ({', '.join(model.labels.names)}) "
-                    f"is '{positive}' or means is-a"
-                )
-            regrouping = np.stack([1.0 - is_positive, is_positive], axis=1)
+            advice = "; for other labels, say with --positive which mean is-a"
+            targets = model.labels.targets(table, advice)
+            return cls(table, model.labels, targets, np.eye(len(model.labels.names)))
+        labels = Labels.of(table, positive)
+        is_positive = _positive_classes(model.labels, labels)
+        if not is_positive.any():
+            raise TaxorelError(
+                f"{model.folder}: none of the model's labels ({', '.join(model.labels.names)}) "
+                f"is '{positive}' or means is-a"
+            )
+        regrouping = np.stack([1.0 - is_positive, is_positive], axis=1)
         return cls(table, labels, labels.targets(table), regrouping)
+
+
+def _positive_classes(own: Labels, binary: Labels) -> np.ndarray:
+    """A model's classes that are named as the task's positive labels, or else those of is-a."""
+    named = [
+        own.classes[name]
+        for name, is_yes in binary.classes.items()
+        if is_yes and name in own.classes
+    ]
+    return np.isin(range(len(own.names)), named) if named and not own.is_binary else own.is_a
 
 
 def evaluate(model: Model, pairs: PairsLike, *, positive: str | None = None) -> dict[str, float]:
@@ -53,15 +59,15 @@ def evaluate(model: Model, pairs: PairsLike, *, positive: str | None = None) -> 
     task = Task.of(model, pairs, positive)
     ratings = _ratings(task.pairs)
     probabilities = model.probabilities(task.pairs) @ task.regrouping
-    unreadable = int(np.sum(decisions(probabilities) < 0))
+    chosen = decisions(probabilities)
     measures = {
         "pairs": len(task.pairs),
-        "unreadable": unreadable,
+        "unreadable": int(np.sum(chosen < 0)),
         **_measures(task, probabilities),
     }
 
     if task.labels.is_a.any():
-        gold, predicted = _is_a(task, task.targets), _is_a(task, decisions(probabilities))
+        gold, predicted = _is_a(task, task.targets), _is_a(task, chosen)
         score = probabilities @ task.labels.is_a
         measures["f1_low"], measures["f1_high"] = metrics.f1_interval(gold, predicted)
         measures["calibration_error"] = metrics.calibration_error(gold, score)
@@ -70,7 +76,7 @@ def evaluate(model: Model, pairs: PairsLike, *, positive: str | None = None) -> 
             measures["spearman"] = float(spearmanr(ratings, score).statistic)
     if len(task.labels.names) > 2:
         for number, name in enumerate(task.labels.names):
-            gold, predicted = task.targets == number, decisions(probabilities) == number
+            gold, predicted = task.targets == number, chosen == number
             measures[f"f1_of_{name}"] = metrics.precision_recall_f1(gold, predicted)[2]
             measures[f"pairs_of_{name}"] = int(gold.sum())
 

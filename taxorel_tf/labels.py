@@ -48,9 +48,9 @@ class Labels:
             folded = sorted(spellings)
             return cls([spellings[key] for key in folded], {key: n for n, key in enumerate(folded)})
         wanted = {label.strip().casefold() for label in str(positive).split(",")}
-        for missing in sorted(wanted - spellings.keys()):
+        if missing := wanted - spellings.keys():
             raise TaxorelError(
-                f"{pairs.attrs['source']}: no row has the positive label '{missing}'; "
+                f"{pairs.attrs['source']}: no row has the positive label '{min(missing)}'; "
                 f"its labels are {', '.join(sorted(spellings.values())[:20])}"
             )
         return cls(list(BINARY), {key: int(key in wanted) for key in sorted(spellings)})
@@ -67,8 +67,8 @@ class Labels:
         spellings = next((group for group in groups if group.intersection(plain)), set())
         return np.array([name in spellings for name in plain], np.float32)
 
-    def targets(self, pairs: pd.DataFrame) -> np.ndarray:
-        """The class of each pair's label."""
+    def targets(self, pairs: pd.DataFrame, advice: str = "") -> np.ndarray:
+        """The class of each pair's label. `advice` ends the error about an unknown one."""
         classes = {name.casefold(): n for n, name in enumerate(self.names)} | self.classes
         targets = pairs["label"].str.casefold().map(classes)
         if targets.isna().any():
@@ -77,6 +77,6 @@ class Labels:
                 pairs,
                 row,
                 f"unknown label '{pairs['label'][row]}'; the model was trained on "
-                f"{', '.join(list(self.classes)[:20])}",
+                f"{', '.join(list(self.classes)[:20])}{advice}",
             )
         return targets.to_numpy(np.int32)

@@ -16,6 +16,7 @@ from taxorel_tf.classifier import Classified, Classifier
 from taxorel_tf.definitions.dictionary import DefinedPairs, Dictionary
 from taxorel_tf.errors import TaxorelError, reading
 from taxorel_tf.formats.pairs import PAIRS, PairsLike, read_pairs
+from taxorel_tf.formats.pipes import rereadable
 from taxorel_tf.formats.tables import ROWS_A_CHUNK, read_chunks
 from taxorel_tf.labels import UNREADABLE
 from taxorel_tf.models import ARCHITECTURES
@@ -23,8 +24,6 @@ from taxorel_tf.storage import PathLike
 
 if TYPE_CHECKING:
     from taxorel_tf.models.network import Network
-
-_COLUMNS = ("x", "y", "is_a", "relation", "x_definition", "y_definition", "x_source", "y_source")
 
 
 class Model:
@@ -74,16 +73,15 @@ class Model:
 
         The whole file is checked first, so a bad row at its end costs no scoring and no output.
         """
-        count = sum(map(len, read_chunks(path, PAIRS)))
-        with tqdm(None, "Scoring", count, leave=False, delay=2, disable=None) as progress:
-            for pairs in read_chunks(path, PAIRS):
-                yield self.score(pairs)[0]
-                progress.update(len(pairs))
+        with rereadable(path) as file:
+            count = sum(map(len, read_chunks(file, PAIRS)))
+            with tqdm(None, "Scoring", count, leave=False, delay=2, disable=None) as progress:
+                for pairs in read_chunks(file, PAIRS):
+                    yield self.score(pairs)[0]
+                    progress.update(len(pairs))
 
     def score(self, pairs: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
         """The predictions for a checked table, and its `probabilities`."""
-        if pairs.empty:
-            return pd.DataFrame(columns=_COLUMNS), self.probabilities(pairs)
         tables, probabilities = [], []
         for chunk, defined, classified in self._classify(pairs):
             tables.append(self._predictions(chunk, defined, classified))
@@ -92,12 +90,14 @@ class Model:
 
     def probabilities(self, pairs: pd.DataFrame) -> np.ndarray:
         """Every label's probability [pairs, labels]; 0 for a pair that the model cannot read."""
-        parts = [_of_readable(classified) for *_, classified in self._classify(pairs)]
-        return np.concatenate(parts or [np.empty((0, len(self.labels.names)))])
+        return np.concatenate([_of_readable(answer) for *_, answer in self._classify(pairs)])
 
     def _classify(
         self, pairs: pd.DataFrame
     ) -> Iterator[tuple[pd.DataFrame, DefinedPairs, Classified]]:
+        if pairs.empty:
+            nothing = Classified(np.empty((0, len(self.labels.names))))
+            yield pairs, self.dictionary.define(pairs), nothing
         # Even with sixteen new senses in each row, a chunk fits in what the classifier remembers.
         for start in range(0, len(pairs), ROWS_A_CHUNK):
             chunk = pairs.iloc[start : start + ROWS_A_CHUNK]

@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import pydoc
 import shutil
 import subprocess
 import sys
@@ -68,6 +69,7 @@ def test_positive_makes_a_many_label_model_binary(trained):
         ("predict", "x\tlabel\noak\ta\n", "in.tsv, row 1: the column 'y' is missing"),
         ("predict", "x\ty\noak\ttree\n\ttree\n", "in.tsv, row 3: 'x' is empty"),
         ("evaluate", "oak\ttree\tis_a\nelm\ttree\tkin\n", "in.tsv, row 2: unknown label 'kin'"),
+        ("evaluate", "oak\ttree\tyes\n", "say with --positive which mean is-a"),
     ],
 )
 def test_bad_input_gives_one_line_and_spares_the_output(
@@ -90,6 +92,7 @@ def test_bad_input_gives_one_line_and_spares_the_output(
         ("predict",),
         ("predict", "oak"),
         ("predict", "a", "b", "--nonsense"),
+        ("predict", "oak", "tree", f"--pairs={VAL}"),
         ("train",),
         ("predict", "caf\udce9", "shop"),
     ],
@@ -149,10 +152,29 @@ def test_a_bad_last_row_leaves_no_output(taxorel, small_chunks, tmp_path, to_fil
     assert "in.tsv, row 100: 'x' is empty" in err
 
 
-def test_a_file_with_no_pairs_gives_a_header(taxorel, tmp_path):
+def test_a_file_with_no_pairs_gives_the_usual_header(taxorel, tmp_path):
     (tmp_path / "in.tsv").write_text("x\ty\n")
-    status, out, _ = taxorel("predict", f"--pairs={tmp_path / 'in.tsv'}")
-    assert (status, out.count("\n"), out.split()[:3]) == (0, 1, ["x", "y", "is_a"])
+    header, _ = taxorel("predict", "oak", "tree", "--nowordnet").out.splitlines(keepends=True)
+    assert taxorel("predict", f"--pairs={tmp_path / 'in.tsv'}")[:2] == (0, header)
+
+
+def test_pairs_may_come_through_a_pipe(taxorel):
+    reading, writing = os.pipe()
+    os.write(writing, VAL.read_bytes())
+    os.close(writing)
+    piped = taxorel("predict", f"--pairs=/dev/fd/{reading}", *OWN_DEFINITIONS)
+    os.close(reading)
+    assert piped[:2] == (0, taxorel("predict", f"--pairs={VAL}", *OWN_DEFINITIONS).out)
+
+
+def test_a_loaded_model_can_be_given_another_dictionary(shipped):
+    other = taxorel_tf.load(shipped, dictionary=example_dictionary())
+    sources = [model.predict([("robin", "bird")])["x_source"][0] for model in (other, shipped)]
+    assert sources == ["glossary", "term"]
+
+
+def test_pythons_help_lists_the_jobs():
+    assert "audit(taxonomy" in pydoc.plain(pydoc.render_doc(taxorel_tf))
 
 
 def test_probabilities_alone_agree_with_predictions(shipped):
