@@ -8,6 +8,7 @@ services:
     command:
       - --port=8500
       - --rest_api_port=8501
+      - --rest_api_timeout_in_ms=180000 # enough for a full queue of new terms on two cores
       - --model_config_file=/config/models.config
       - --enable_batching=true
       - --batching_parameters_file=/config/batching.config
