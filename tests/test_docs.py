@@ -1,5 +1,6 @@
-"""The manual's examples run, and its links lead somewhere."""
+"""The manual's examples run, its links lead somewhere, and its map of the code is true."""
 
+import ast
 import re
 import shlex
 import shutil
@@ -68,3 +69,27 @@ def test_links_lead_to_a_file_and_a_heading(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+def imported_parts(file):
+    """The top-level modules and packages of taxorel_tf that a file imports."""
+    for node in ast.walk(ast.parse(file.read_text())):
+        if isinstance(node, ast.ImportFrom) and node.module.partition(".")[0] == "taxorel_tf":
+            yield from (f"{node.module}.{alias.name}".split(".")[1] for alias in node.names)
+
+
+def test_imports_point_only_up_the_table_of_the_code():
+    table = (ROOT / "docs/architecture.md").read_text().partition("## The code")[2]
+    cells = re.findall(r"^\| (`.*?) \|", table, re.MULTILINE)
+    rows = {name: row for row, cell in enumerate(cells) for name in re.findall(r"\w+", cell)}
+    parts = {
+        file: file.relative_to(ROOT / "taxorel_tf").parts[0].removesuffix(".py")
+        for file in ROOT.glob("taxorel_tf/**/*.py")
+    }
+    assert set(parts.values()) - {"__init__", "__main__"} == set(rows)
+    assert not [
+        (str(file), other)
+        for file, part in parts.items()
+        for other in imported_parts(file)
+        if part in rows and rows[other] > rows[part]
+    ]
