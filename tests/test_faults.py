@@ -12,6 +12,7 @@ from full_disk import disk_full_after
 from small_models import EXAMPLES, GLOSSARY, TRAIN, VAL
 
 import taxorel_tf
+from taxorel_tf.training.workspace import workspace
 
 DECISIONS = Path(__file__).parent / "fixtures/decisions-v1.json"
 OWN_TERMS = (f"--glossary={GLOSSARY}", "--nowordnet")
@@ -106,6 +107,17 @@ def test_a_checkpoint_survives_a_kill(taxorel, retraining, rename):
         assert contents(target) == before
     assert taxorel(*command).status == 0
     assert taxorel_tf.load(target).checkpoint.architecture == "word2vec_svm"
+
+
+def test_a_second_run_leaves_the_first_ones_checkpoint_alone(taxorel, vectors, tmp_path):
+    target = tmp_path / "model"
+    flags = f"--train={TRAIN}", f"--val={VAL}", f"--vectors={vectors}", f"--checkpoint={target}"
+    with workspace(target, "first") as folder:
+        (folder / "config.json").write_text("first")
+        second = taxorel("train", "--architecture=word2vec_svm", *flags, *OWN_TERMS)
+    assert second.status == 2
+    assert second.err.endswith(f"{target}: another run is training this checkpoint\n")
+    assert contents(target) == {"config.json": b"first"}
 
 
 def test_a_failed_export_leaves_no_version_for_a_server_to_load(taxorel, trained, tmp_path):
