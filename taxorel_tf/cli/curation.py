@@ -10,14 +10,13 @@ from taxorel_tf.cli.commands import Commands, add_output_flag
 from taxorel_tf.cli.model_flags import model_files, model_from
 from taxorel_tf.curation.findings import LEVELS
 from taxorel_tf.formats.outputs import check_output, write_table
-from taxorel_tf.storage import refuse_to_overwrite
 
 
 def audit(flags: Namespace) -> int:
     """List what is probably wrong in a taxonomy, worst first."""
     is_report = Path(flags.output or "").suffix.casefold() == ".html"
-    check = refuse_to_overwrite if is_report else check_output
-    check(flags.output, [flags.taxonomy, flags.decisions, *model_files(flags)])
+    inputs = [flags.taxonomy, flags.decisions, *model_files(flags)]
+    check_output(flags.output, inputs, also=[".html"])
     findings = taxorel_tf.audit(
         flags.taxonomy,
         all_edges=flags.all_edges,

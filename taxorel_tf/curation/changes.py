@@ -11,8 +11,8 @@ import pandas as pd
 
 from taxorel_tf.curation.decisions import Decision, read_review
 from taxorel_tf.curation.findings import Finding
-from taxorel_tf.formats.outputs import write_table
-from taxorel_tf.storage import PathLike, refuse_to_overwrite, replacing
+from taxorel_tf.formats.outputs import check_output, write_table
+from taxorel_tf.storage import PathLike, replacing
 
 Action = Literal["add", "remove", "move", "merge", "place"]
 
@@ -106,10 +106,9 @@ def write_changes(
     decisions: PathLike, path: PathLike | None, *, predicate: str | None = None
 ) -> None:
     """Write what a decisions file accepts: KGCL to a `.kgcl` file, and otherwise a table."""
+    check_output(path, [decisions], also=[".kgcl"])
     review = read_review(decisions)
     changes = accepted_changes(review.decisions)
-    if path is not None:
-        refuse_to_overwrite(path, [decisions])
     if path is None or Path(path).suffix.casefold() != ".kgcl":
         write_table(changes_table(changes), path)
         return

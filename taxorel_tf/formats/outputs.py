@@ -83,12 +83,18 @@ _WRITERS: dict[str, Callable[[Chunks, TextIO], None]] = {
 }
 
 
-def check_output(path: PathLike | None, inputs: Iterable[PathLike | None] = ()) -> None:
-    """Refuse, before any work is done, an output of unknown format or one that is an input."""
+def check_output(
+    path: PathLike | None, inputs: Iterable[PathLike | None] = (), *, also: Iterable[str] = ()
+) -> None:
+    """Refuse, before any work is done, an output of unknown format or one that is an input.
+
+    `also` are the extensions that the caller writes itself.
+    """
     if path is None:
         return
-    if Path(path).suffix.casefold() not in _WRITERS:
-        raise TaxorelError(f"{path}: the name of an output must end in {', '.join(_WRITERS)}")
+    suffixes = [*_WRITERS, *also]
+    if Path(path).suffix.casefold() not in suffixes:
+        raise TaxorelError(f"{path}: the name of an output must end in {', '.join(suffixes)}")
     refuse_to_overwrite(path, inputs)
 
 
