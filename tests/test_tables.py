@@ -46,6 +46,15 @@ def test_a_workbook_reads_like_text(tmp_path):
     assert read_pairs(tmp_path / "a.xlsx").to_numpy().tolist() == CLEAN
 
 
+def test_a_sheet_is_not_told_to_use_quotes(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["x", "y"], ["oak", "tree", "to check"]):
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(TaxorelError, match="row 2: 3 cells under 2 columns; give each column a"):
+        read_pairs(tmp_path / "a.xlsx")
+
+
 def test_plain_tsv_keeps_its_quotation_marks(tmp_path):
     pairs = read(tmp_path, '"big" ben\tbell\n"open\tdoor\ncat\t12"\n')
     assert pairs["x"].tolist() == ['"big" ben', '"open', "cat"]
@@ -73,6 +82,7 @@ def test_hyperlex_rows_give_a_label_and_a_rating(tmp_path):
         ("x,y,label,X\na,b,c,d\n", "two columns mean 'x'"),
         ("oak\ta tree\ttree\ta plant\t1\n", "needs a header"),
         ("My pairs\noak\ttree\t1\n", "row 1: .* if that is a title, put the header under it"),
+        ("My pairs\nx,thing\noak,tree\n", "row 2: the column 'y' is missing"),
         ("child,parent,relation\noak,tree,a\n", "row 1: the column 'x' is missing"),
         ("Paris, France;city;a\n", "could be separated by ',' or by ';'"),
         ("x,y,label\n", "there are no pairs"),

@@ -1,7 +1,9 @@
 import contextlib
+import csv
 import json
 import zipfile
 
+import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -152,6 +154,62 @@ def test_a_data_frame_and_a_sheet_with_numbers_for_ids(file, tmp_path):
     assert_is_the_trees(read_taxonomy(tmp_path / "trees.xlsx"))
 
 
+@pytest.fixture(params=[".xlsx", ".csv", ".tsv", ".txt"])
+def titled(request, tmp_path):
+    """`titled(header)` is the trees' table under a title and that header, in each format."""
+    path = tmp_path / f"titled{request.param}"
+
+    def write(header):
+        rows = [["Our trees, March"], [], header.split(","), *csv.reader(TABLE.splitlines()[1:])]
+        if path.suffix == ".xlsx":
+            book = openpyxl.Workbook()
+            for row in rows:
+                book.active.append(row)
+            book.save(path)
+        else:
+            with path.open("w", newline="") as stream:
+                csv.writer(stream, delimiter="\t" if path.suffix == ".tsv" else ";").writerows(rows)
+        return path
+
+    return write
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Category ID,Category Name,Description,Parent Category",
+        "term_id,term_name,term_definition,parent_term_id",
+        "ConceptCode,ConceptName,ConceptDescription,ParentConceptCode",
+        "conceptUri,preferredLabel,scopeNote,broaderUri",
+        "Class ID,Class label,Definitions,Parents",
+        "ID,Preferred term,Scope note,Broader term",
+    ],
+)
+def test_headings_as_curators_write_them(titled, header):
+    assert_is_the_trees(read_taxonomy(titled(header)))
+    assert read_terms(titled(header))[0] == Concept("1", "tree", "A woody plant.")
+
+
+@pytest.mark.parametrize("read", [read_taxonomy, read_terms])
+def test_a_header_under_a_title_is_told_which_column_it_lacks(titled, read):
+    with pytest.raises(TaxorelError, match=r"row 3: the column 'term' is missing.*'Thing'"):
+        read(titled("Category ID,Thing,Description,Parent Category"))
+
+
+@pytest.mark.parametrize("titled", [".xlsx", ".csv", ".tsv"], indirect=True)
+def test_a_table_under_a_title_is_no_list_though_few_headings_are_known(titled):
+    assert read_terms(titled("Nummer,Name,Text,Oberbegriff"))[0] == Concept("tree", "tree")
+    with pytest.raises(TaxorelError, match="row 3: the column 'term' is missing"):
+        read_taxonomy(titled("Nummer,Begriff,Text,Oberbegriff"))
+
+
+def test_a_scope_note_stands_in_only_where_the_definition_is_empty(file):
+    rows = "tree,Not for timber.,A plant.,\noak,A tree with acorns.,,tree\n"
+    path = file("t.csv", "Term,Scope note,Definition,Parent\n" + rows)
+    for concepts in (read_taxonomy(path).concepts, read_terms(path)):
+        assert [concept.definition for concept in concepts] == ["A plant.", "A tree with acorns."]
+
+
 def test_synonyms_and_languages(file):
     german = read_taxonomy(file("skos.ttl", SKOS), language="de")
     assert german.concepts[0] == Concept(
@@ -283,6 +341,7 @@ BAD_FILES = {
     "list.txt": ("oak\nelm\n", "no edges"),
     "header.csv": ("id,term,parent\n", "no edges"),
     "no_term.csv": ("id,thing,parent\n1,oak,\n", "row 1: the column 'term'"),
+    "comma.csv": ("A\nA > salt, label\nA > B\n", "row 2: 2 cells .* put quotes"),
     "blank_term.csv": (TABLE + "4,,,1\n", "row 6: 'term' is empty"),
     "one_id.csv": (TABLE + "3,fir,,2\n", "row 6: the id '3' is both"),
     "senses.csv": ("term,definition,parent\ntea,drink,\ntea,meal,\n", "row 3: .* 'id' column"),

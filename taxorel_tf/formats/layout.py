@@ -17,6 +17,7 @@ class Layout:
     # Names the columns from the first row of a file with no header; None if it cannot.
     without_header: Callable[[list[str]], Sequence[str] | None] = lambda cells: None
     # Headings that stand for a column, best first, only where the column itself is absent.
+    # Their words may be run together, as in CategoryName.
     stand_ins: Mapping[str, Sequence[str]] = field(default_factory=dict)
     # A header names at least one of these columns.
     any_of: tuple[str, ...] = ()
@@ -31,15 +32,19 @@ class Layout:
     def columns(self, headings: Iterable[object]) -> list[str]:
         """The columns that a whole header means."""
         names = [self.column(heading) for heading in headings]
+        places = {name.replace("_", ""): at for at, name in reversed(list(enumerate(names)))}
         for column, stand_ins in self.stand_ins.items():
-            for stand_in in stand_ins:
-                if stand_in in names and column not in names:
-                    names[names.index(stand_in)] = column
+            found = [key for name in stand_ins if (key := name.replace("_", "")) in places]
+            if found and column not in names:
+                names[places[found[0]]] = column
         return names
 
+    def known_among(self, headings: Iterable[object]) -> set[str]:
+        return set(self.known).intersection(self.columns(headings))
+
     def is_header(self, cells: Sequence[str], *, is_first_row: bool = True) -> bool:
-        names = set(self.columns(cells))
-        if self.may_be_list and not is_first_row and len(names & set(self.known)) < 2:
+        names = self.known_among(cells)
+        if self.may_be_list and not is_first_row and len(names) < 2:
             # Further down a list, "name" or "label" is an entry like any other.
             names = set(map(self.column, cells))
         has_one = not self.any_of or not names.isdisjoint(self.any_of)

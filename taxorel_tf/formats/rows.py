@@ -40,13 +40,16 @@ def is_filled(cells: Sequence[str]) -> bool:
     return any(map(str.strip, cells))
 
 
+def is_workbook(path: PathLike) -> bool:
+    return Path(path).suffix.casefold() == ".xlsx"
+
+
 def read_rows(path: PathLike, layout: Layout, on_bad_row: OnBadRow) -> Iterator[Row]:
     """`layout` only helps to choose the separator, or the sheet."""
     with reading(path, zipfile.BadZipFile):
         if not stat.S_ISREG(Path(path).stat().st_mode):
             raise TaxorelError(f"{path}: not a file, so it cannot be read as a table")
-        is_workbook = Path(path).suffix.casefold() == ".xlsx"
-        for row in (_workbook_rows if is_workbook else _text_rows)(path, layout):
+        for row in (_workbook_rows if is_workbook(path) else _text_rows)(path, layout):
             text = "".join(row[1])
             if isinstance(row, BadRow):
                 on_bad_row(row)
@@ -143,12 +146,20 @@ def _separator(path: PathLike, layout: Layout) -> str:
         lines = stream.read(MAX_ROW_CHARACTERS).split("\n")
     head = list(islice(filter(str.strip, lines), 5 * HEADER_SEARCH_ROWS))
 
+    def split(separator: str) -> list[list[str]]:
+        return [line.replace('"', "").split(separator) for line in head]
+
     def evidence(separator: str) -> tuple[bool, int]:
-        rows = [line.replace('"', "").split(separator) for line in head]
+        rows = split(separator)
         return layout.has_header(rows), sum(len(cells) > 1 for cells in rows)
 
+    def evidence_against_a_list(separator: str) -> tuple[bool, bool]:
+        """Two headings in a row show a table, even one whose main column is misnamed."""
+        rows = split(separator)
+        return layout.has_header(rows), any(len(layout.known_among(row)) > 1 for row in rows)
+
     if layout.may_be_list and Path(path).suffix.casefold() != ".csv":
-        return max(_SEPARATORS, key=lambda separator: evidence(separator)[0])
+        return max(_SEPARATORS, key=evidence_against_a_list)
     best, second, *_ = sorted(_SEPARATORS, key=evidence, reverse=True)
     if best != "\t" and evidence(best) == evidence(second) and evidence(best)[1]:
         raise TaxorelError(

@@ -13,7 +13,7 @@ import pandas as pd
 from taxorel_tf.errors import TaxorelError, reading
 from taxorel_tf.formats.layout import HEADER_SEARCH_ROWS, Layout
 from taxorel_tf.formats.pipes import rereadable
-from taxorel_tf.formats.rows import BadRow, OnBadRow, Row, is_filled, read_rows
+from taxorel_tf.formats.rows import BadRow, OnBadRow, Row, is_filled, is_workbook, read_rows
 from taxorel_tf.storage import PathLike
 
 ROWS_A_CHUNK = 10_000
@@ -61,7 +61,7 @@ def read_chunks(
         raise TaxorelError(f"{source}: the file is empty")
     names, first = _column_names(head, layout, source)
     kept = _kept(names, layout, source)
-    for chunk in _chunked(_fitted(chain(head[first:], rows), names, layout, on_bad_row)):
+    for chunk in _chunked(_fitted(chain(head[first:], rows), names, layout, source, on_bad_row)):
         columns = {name: [cells[place] for _, cells in chunk] for name, place in kept.items()}
         yield _table(columns, [number for number, _ in chunk], source)
 
@@ -100,13 +100,15 @@ def _table(columns: dict[str, list[str]], numbers: Sequence[int], source: str) -
 
 
 def _fitted(
-    rows: Iterator[Row], names: Sequence[str], layout: Layout, on_bad_row: OnBadRow
+    rows: Iterator[Row], names: Sequence[str], layout: Layout, source: str, on_bad_row: OnBadRow
 ) -> Iterator[Row]:
     """The rows that fit under `names`, each with a cell for every column."""
     width, required = len(names), [names.index(name) for name in layout.required]
+    advice = "put quotes round a cell that holds the separator"
+    if is_workbook(source):
+        advice = "give each column a heading"
     for number, cells in rows:
         if len(cells) > width and is_filled(cells[width:]):
-            advice = "put quotes round a cell that holds the separator"
             on_bad_row(BadRow(number, cells, f"{len(cells)} cells under {width} columns; {advice}"))
             continue
         padded = cells if len(cells) == width else (cells + [""] * width)[:width]
@@ -132,28 +134,38 @@ def _chunked(rows: Iterator[Row]) -> Iterator[list[Row]]:
 
 def _column_names(head: list[Row], layout: Layout, source: str) -> tuple[Sequence[str], int]:
     """The names of the columns, and how many rows of `head` come before the data."""
-    number, cells = head[0]
-    for place, (header_number, headings) in enumerate(head):
-        if layout.is_header(headings, is_first_row=place == 0):
-            above = [sum(map(bool, title)) for _, title in head[:place]]
-            if above and min(above) >= max(
-                1 if layout.may_be_list else 2, sum(map(bool, headings))
-            ):
+    widths = [sum(map(bool, cells)) for _, cells in head]
+    wide = [place for place, width in enumerate(widths) if width > 1]
+    start = wide[0] if wide else 0
+    # Rows of one cell on top are a title, and not the start of a list, if a table follows.
+    has_title = start > 0 and len(wide) > max(1, (len(head) - start) / 2)
+    for place, (number, cells) in enumerate(head):
+        if layout.is_header(cells, is_first_row=place == 0 or (has_title and place == start)):
+            if place and min(widths[:place]) >= max(1 if layout.may_be_list else 2, widths[place]):
                 raise TaxorelError(
-                    f"{source}, row {header_number}: this looks like the header, but the rows "
+                    f"{source}, row {number}: this looks like the header, but the rows "
                     "above it look like data; put the header first"
                 )
-            return layout.columns(headings), place + 1
+            return layout.columns(cells), place + 1
+    number, cells = head[start]
+    is_partial_header = layout.known_among(cells) and not layout.is_header(cells)
+    if start and (is_partial_header or (has_title and layout.may_be_list)):
+        raise _missing_column(number, cells, layout, source)
+    number, cells = head[0]
     while not cells[-1].strip():
         cells = cells[:-1]
     names = layout.without_header(cells)
     if names is None:
-        needed = layout.required or layout.any_of[:1]
-        missing = [name for name in needed if name not in layout.columns(cells)] or needed
-        # With no header to mark where the data start, a title cannot be told from a broken row.
-        advice = "; if that is a title, put the header under it" if len(cells) == 1 else ""
-        raise TaxorelError(
-            f"{source}, row {number}: the column '{missing[0]}' is missing; the file needs a "
-            f"header with {' and '.join(needed)}, but starts with {cells[:6]}{advice}"
-        )
+        raise _missing_column(number, cells, layout, source)
     return names, 0
+
+
+def _missing_column(number: int, cells: list[str], layout: Layout, source: str) -> TaxorelError:
+    needed = layout.required or layout.any_of[:1]
+    missing = [name for name in needed if name not in layout.columns(cells)] or needed
+    # With no header to mark where the data start, a title cannot be told from a broken row.
+    advice = "; if that is a title, put the header under it" if len(cells) == 1 else ""
+    return TaxorelError(
+        f"{source}, row {number}: the column '{missing[0]}' is missing; the file needs a "
+        f"header with {' and '.join(needed)}, but starts with {cells[:6]}{advice}"
+    )

@@ -7,17 +7,18 @@ from pathlib import Path
 
 import pandas as pd
 
+from taxorel_tf.formats.concept_columns import (
+    CONCEPT_COLUMNS,
+    CONCEPT_STAND_INS,
+    PARENT_STAND_INS,
+    concepts_of,
+    split_cell,
+)
 from taxorel_tf.formats.concepts import Concept, Taxonomy
 from taxorel_tf.formats.languages import language_rank
 from taxorel_tf.formats.tables import Layout, as_table, read_table, require_cells, row_error
 from taxorel_tf.formats.taxonomy_paths import path_edges
-from taxorel_tf.formats.term_list import (
-    CONCEPT_COLUMNS,
-    CONCEPT_STAND_INS,
-    concepts_of,
-    is_list_entry,
-    split_cell,
-)
+from taxorel_tf.formats.term_list import is_list_entry
 
 _TAXONOMY = Layout(
     required=(),
@@ -25,10 +26,7 @@ _TAXONOMY = Layout(
     without_header=lambda cells: ("path",) if is_list_entry(cells) else None,
     stand_ins={
         **CONCEPT_STAND_INS,
-        "parent": (
-            *("parent_id", "parentid", "parents", "parent_code", "broader", "hypernym"),
-            *("parent_term", "parent_name", "parent_category", "broader_term"),
-        ),
+        "parent": PARENT_STAND_INS,
         "path": ("full_path", "category_path", "breadcrumb", "hierarchy"),
         "obsolete": ("is_obsolete", "deprecated"),
     },

@@ -8,19 +8,11 @@ from typing import TypeAlias
 import pandas as pd
 
 from taxorel_tf.errors import TaxorelError
+from taxorel_tf.formats.concept_columns import CONCEPT_COLUMNS, CONCEPT_STAND_INS, concepts_of
 from taxorel_tf.formats.concepts import Concept
 from taxorel_tf.formats.tables import Layout, as_table, read_table
 
 TermsLike: TypeAlias = str | PathLike[str] | pd.DataFrame | Iterable[str]
-
-CONCEPT_COLUMNS = ("id", "definition", "synonyms", "language")
-CONCEPT_STAND_INS = {
-    "id": ("concept_id", "term_id", "category_id", "identifier", "uri", "iri", "code"),
-    "term": ("preferred_label", "preflabel", "name", "label", "child", "category", "title", "word"),
-    "definition": ("definitions", "description", "gloss"),
-    "synonyms": ("synonym", "altlabel", "alt_labels"),
-    "language": ("lang",),
-}
 
 
 def _is_semeval(cells: Sequence[str]) -> bool:
@@ -69,17 +61,3 @@ def read_terms(source: TermsLike) -> list[Concept]:
     if table.empty:
         raise TaxorelError(f"{table.attrs['source']}: there are no terms")
     return concepts_of(table)
-
-
-def concepts_of(table: pd.DataFrame) -> list[Concept]:
-    """A concept for each row; with no id, the term is the id."""
-    rows = table.reindex(columns=["term", *CONCEPT_COLUMNS], fill_value="").to_numpy().tolist()
-    return [
-        Concept(key or term, term, definition, split_cell(synonyms), language)
-        for term, key, definition, synonyms, language in rows
-    ]
-
-
-def split_cell(cell: str) -> tuple[str, ...]:
-    """The values of a cell that holds several, with | or ; between them."""
-    return tuple(filter(None, map(str.strip, re.split("[|;]", cell)))) if cell else ()
