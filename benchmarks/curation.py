@@ -32,8 +32,9 @@ from taxorel_tf.curation.matrices import paired
 from taxorel_tf.curation.planting import wrong_parents
 from taxorel_tf.curation.search import nearest
 from taxorel_tf.definitions.senses import Sense
+from taxorel_tf.formats.concepts import Concept
 from taxorel_tf.formats.outputs import write_table
-from taxorel_tf.formats.taxonomy import Concept, read_taxonomy, read_terms
+from taxorel_tf.formats.taxonomy import read_taxonomy, read_terms
 
 PLACES_KEPT, HYPERNYMS_KEPT = 10, 15
 VOTE_TEMPERATURE = 0.05

@@ -22,7 +22,8 @@ from taxorel_tf.curation.graph import Graph
 from taxorel_tf.curation.habits import DOUBT_RULE, PARENT_RULE, fit_judge, fit_ranker
 from taxorel_tf.curation.rivals import compare_with_rivals
 from taxorel_tf.curation.survey import survey
-from taxorel_tf.formats.taxonomy import Taxonomy, read_taxonomy
+from taxorel_tf.formats.concepts import Taxonomy
+from taxorel_tf.formats.taxonomy import read_taxonomy
 
 SUBTREES_A_TAXONOMY, CONCEPTS_A_SUBTREE = 25, 22
 

@@ -10,8 +10,7 @@ from taxorel_tf.defaults import FINDINGS_A_KIND, HYPERNYMS_A_TERM, PARENTS_A_TER
 from taxorel_tf.definitions.dictionary import Dictionary
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats.pairs import PairsLike
-from taxorel_tf.formats.taxonomy import TaxonomyLike, read_taxonomy
-from taxorel_tf.formats.term_list import TermsLike, read_terms
+from taxorel_tf.formats.taxonomy import TaxonomyLike, TermsLike, read_taxonomy, read_terms
 from taxorel_tf.scoring import Model
 from taxorel_tf.settings import Settings
 from taxorel_tf.storage import PathLike, refuse_to_overwrite
@@ -129,7 +128,8 @@ def place(
 
     _check_count("top_k", top_k)
     tree = read_taxonomy(taxonomy, language=language)
-    return place_terms(tree, read_terms(terms), Encoder(load(checkpoint)), top_k)
+    new = read_terms(terms, language=language)
+    return place_terms(tree, new, Encoder(load(checkpoint)), top_k)
 
 
 def rank(
@@ -138,6 +138,7 @@ def rank(
     candidates: TermsLike,
     top_k: int = HYPERNYMS_A_TERM,
     train: PairsLike | None = None,
+    language: str = "en",
     checkpoint: ModelLike = SHIPPED,
 ) -> pd.DataFrame:
     """The likeliest hypernyms of each term. `train` are (term, hypernym) pairs to learn from."""
@@ -146,7 +147,7 @@ def rank(
 
     _check_count("top_k", top_k)
     examples = [] if train is None else read_examples(train)
-    lists = read_terms(terms), read_terms(candidates)
+    lists = read_terms(terms, language=language), read_terms(candidates, language=language)
     return rank_candidates(*lists, Encoder(load(checkpoint)), top_k, examples)
 
 

@@ -332,6 +332,18 @@ def test_rank_finds_hypernyms_across_blocks(command, tmp_path, monkeypatch):
     assert sorted(ranked["salmon"]) == ["city", "colour", "fish", "hammer", "river", "tool"]
 
 
+def test_rank_takes_its_candidates_from_a_thesaurus(command, tmp_path):
+    candidates, terms = tmp_path / "candidates.ttl", tmp_path / "terms.obo"
+    candidates.write_text(
+        "@prefix : <http://www.w3.org/2004/02/skos/core#> ."
+        '<urn:1> a :Concept; :prefLabel "fish"@en, "Fisch"@de .'
+    )
+    terms.write_text("[Term]\nid: T:1\nname: salmon\n")
+    outcome = command("rank", f"--terms={terms}", f"--candidates={candidates}", "--language=de")
+    _, row = outcome.out.splitlines()
+    assert row.split("\t")[:5] == ["T:1", "salmon", "1", "urn:1", "Fisch"]
+
+
 def test_rank_learns_from_training_pairs(shipped):
     fish = "cod trout carp herring perch tuna pike haddock eel sardine mackerel halibut"
     tools = "saw drill chisel wrench pliers axe spade file rasp mallet trowel screwdriver"

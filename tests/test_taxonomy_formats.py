@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from taxorel_tf import TaxorelError
-from taxorel_tf.formats.taxonomy import Concept, read_taxonomy, read_terms
+from taxorel_tf.formats.concepts import Concept
+from taxorel_tf.formats.taxonomy import read_taxonomy, read_terms
 
 TABLE = """id,term,definition,parent
 1,tree,A woody plant.,
@@ -423,6 +424,42 @@ def test_a_damaged_file_is_read_soundly_or_refused(file, name, start, length, ju
 )
 def test_lists_of_terms(file, content, terms):
     assert read_terms(file("terms.txt", content)) == [Concept(term, term) for term in terms]
+
+
+@pytest.mark.parametrize("name", [name for name in TREES if not name.endswith(".csv")])
+def test_a_taxonomys_file_gives_its_concepts_as_terms(file, name):
+    path = file(name, TREES[name])
+    assert read_terms(path) == read_taxonomy(path).concepts
+
+
+VOCABULARIES = {
+    "flat.OBO": "[Term]\nid: T:1\nname: oak\n",
+    "flat.ttl": PREFIXES + ':a a skos:Concept; skos:prefLabel "oak" . :Note a owl:Class .',
+    "flat.owl": PREFIXES + ':a a owl:Class; rdfs:label "oak" .',
+    "flat.xml": '<LexicalResource><Lexicon><Synset id="oak"/></Lexicon></LexicalResource>',
+    "flat.vocabulary": "oak\n",
+}
+
+
+@pytest.mark.parametrize("name", VOCABULARIES)
+def test_terms_need_no_edges(file, name):
+    assert [concept.term for concept in read_terms(file(name, VOCABULARIES[name]))] == ["oak"]
+
+
+@pytest.mark.parametrize(
+    ("name", "problem"),
+    [
+        ("t.obo", "there are no terms"),
+        ("t.ttl", "not valid Turtle"),
+        ("t.omn", "robot convert"),
+        ("t.json", "JSON-LD"),
+        ("t.jsonl", "save this table"),
+        ("t.trig", "as Turtle"),
+    ],
+)
+def test_another_format_is_never_read_as_a_list_of_terms(file, name, problem):
+    with pytest.raises(TaxorelError, match=f"{name}.*{problem}"):
+        read_terms(file(name, "oak\nelm\n"))
 
 
 def test_tables_of_terms(file):

@@ -64,6 +64,7 @@ def rank(flags: Namespace) -> None:
         candidates=flags.candidates,
         top_k=flags.top_k,
         train=flags.train,
+        language=flags.language,
         checkpoint=model_from(flags),
     )
     write_table(ranked, flags.output)
@@ -100,9 +101,8 @@ def add_curation_commands(commands: Commands) -> None:
 
     flags = commands.add(rank)
     _add_terms(flags, defaults.HYPERNYMS_A_TERM)
-    flags.add_argument(
-        "--candidates", required=True, metavar="FILE", help="a table like --terms, or one a line"
-    )
+    flags.add_argument("--candidates", required=True, metavar="FILE", help="a file like --terms")
+    _add_language(flags)
     flags.add_argument("--train", metavar="FILE", help="pairs of term and hypernym to learn from")
 
 
@@ -110,12 +110,19 @@ def _add_taxonomy(flags: ArgumentParser) -> None:
     flags.add_argument(
         "taxonomy", metavar="TAXONOMY", help="a table, or a SKOS, RDFS, OWL, OBO or WN-LMF file"
     )
+    _add_language(flags)
+
+
+def _add_language(flags: ArgumentParser) -> None:
     flags.add_argument("--language", default="en", metavar="TAG", help="of the labels to read")
 
 
 def _add_terms(flags: ArgumentParser, top_k: int) -> None:
     flags.add_argument(
-        "--terms", required=True, metavar="FILE", help="a table of term, id and definition"
+        "--terms",
+        required=True,
+        metavar="FILE",
+        help="a table of term, id and definition, a list of terms, or a taxonomy",
     )
     flags.add_argument(
         "--top_k", type=int, default=top_k, metavar="N", help=f"rows a term (default: {top_k})"

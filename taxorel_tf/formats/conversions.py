@@ -6,6 +6,8 @@ CONVERSIONS = {
     ".ofn": f"OWL functional syntax cannot be read; {_ROBOT}",
     ".omn": f"Manchester syntax cannot be read; {_ROBOT}",
     ".json": f"name JSON-LD .jsonld; if this is OBO Graphs JSON, {_ROBOT}",
+    ".jsonl": "save this table as .tsv or .csv",
+    **dict.fromkeys((".n3", ".nq", ".trig"), "save this RDF as Turtle, in a .ttl file"),
     **dict.fromkeys((".xls", ".ods", ".numbers"), "save this spreadsheet as .xlsx or .csv"),
     **dict.fromkeys((".gz", ".bz2", ".xz", ".zip"), "unpack this file first"),
 }

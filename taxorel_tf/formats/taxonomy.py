@@ -1,6 +1,7 @@
-"""The way in to a curator's files: picks a taxonomy's reader, and checks what it gives."""
+"""The way in to a curator's files: picks a reader by the extension, and checks what it gives."""
 
 import re
+from collections.abc import Iterable
 from importlib import import_module
 from itertools import chain
 from os import PathLike
@@ -9,31 +10,21 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from taxorel_tf.defaults import SUBCLASS_OF
 from taxorel_tf.errors import TaxorelError, reading
-from taxorel_tf.formats import taxonomy_table
+from taxorel_tf.formats import taxonomy_table, term_list
 from taxorel_tf.formats.concepts import Concept, Taxonomy
 from taxorel_tf.formats.conversions import CONVERSIONS
 from taxorel_tf.formats.limits import MAX_CELL_CHARACTERS, MAX_FILE_BYTES
-from taxorel_tf.formats.term_list import TermsLike, read_terms
-
-__all__ = [
-    "SUBCLASS_OF",
-    "Concept",
-    "Taxonomy",
-    "TaxonomyLike",
-    "TermsLike",
-    "read_taxonomy",
-    "read_terms",
-]
 
 TaxonomyLike: TypeAlias = str | PathLike[str] | pd.DataFrame
+TermsLike: TypeAlias = TaxonomyLike | Iterable[str]
 
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
+_TABLES = (".tsv", ".csv", ".txt", ".tab", ".xlsx", "")
 # Each module has `read(path, language)`, and is imported when a file needs it.
 _READERS = {
-    **dict.fromkeys((".tsv", ".csv", ".txt", ".tab", ".xlsx", ""), "taxonomy_table"),
+    **dict.fromkeys(_TABLES, "taxonomy_table"),
     **dict.fromkeys((".ttl", ".nt", ".jsonld"), "taxonomy_rdf"),
     **dict.fromkeys((".rdf", ".rdfs", ".owl", ".skos", ".xml"), "taxonomy_xml"),
     ".obo": "taxonomy_obo",
@@ -42,17 +33,45 @@ _READERS = {
 
 def read_taxonomy(source: TaxonomyLike, *, language: str = "en") -> Taxonomy:
     """Read a taxonomy from a file or DataFrame; `language` chooses among a concept's labels."""
+    taxonomy = _read(source, language)
+    if not len(taxonomy.edges):
+        cause = "no concept has a parent"
+        if taxonomy.unknown_parents:
+            cause = f"no parent, such as {taxonomy.unknown_parents[0][1]!r}, is a concept's id"
+        raise TaxorelError(f"{taxonomy.source}: the taxonomy has no edges; {cause}")
+    return taxonomy
+
+
+def read_terms(source: TermsLike, *, language: str = "en") -> list[Concept]:
+    """Read terms, in order and with any repeats, from a file, a DataFrame or a list of strings.
+
+    A taxonomy's file gives its concepts, and needs no edges.
+
+    >>> [concept.id for concept in read_terms(["oolong", "rye bread"])]
+    ['oolong', 'rye bread']
+    """
+    if isinstance(source, str | PathLike) and not _may_be_list(Path(source)):
+        vocabulary = _read(source, language)
+    else:
+        vocabulary = term_list.read(source)
+    if not vocabulary.concepts:
+        raise TaxorelError(f"{vocabulary.source}: there are no terms")
+    return vocabulary.concepts
+
+
+def _may_be_list(path: Path) -> bool:
+    """A list may have any extension but that of another format."""
+    suffix = path.suffix.casefold()
+    return suffix in _TABLES or suffix not in _READERS | CONVERSIONS
+
+
+def _read(source: TaxonomyLike, language: str) -> Taxonomy:
     if isinstance(source, pd.DataFrame):
         taxonomy = taxonomy_table.read(source, language)
     else:
         reader = import_module(f"taxorel_tf.formats.{_reader_name(Path(source))}")
         taxonomy = reader.read(Path(source), language)
     _check_texts(taxonomy)
-    if not len(taxonomy.edges):
-        cause = "no concept has a parent"
-        if taxonomy.unknown_parents:
-            cause = f"no parent, such as {taxonomy.unknown_parents[0][1]!r}, is a concept's id"
-        raise TaxorelError(f"{taxonomy.source}: the taxonomy has no edges; {cause}")
     return taxonomy
 
 

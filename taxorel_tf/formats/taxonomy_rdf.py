@@ -36,7 +36,8 @@ def read(path: Path, language: str, syntax: str | None = None) -> Taxonomy:
     broader = _links(triples, SKOS.broader, SKOS.narrower)
     subclasses = _links(triples, RDFS.subClassOf)
     # A thesaurus may declare a few classes, and an ontology may tag a few broader terms.
-    if len(broader) > len(subclasses):
+    is_flat_skos = not subclasses and (RDF.type, SKOS.Concept) in (t[1:] for t in triples)
+    if len(broader) > len(subclasses) or is_flat_skos:
         links, types, predicate = broader, {SKOS.Concept}, "skos:broader"
     else:
         links, types, predicate = subclasses, {RDFS.Class, OWL.Class}, SUBCLASS_OF

@@ -3,16 +3,12 @@
 import re
 from collections.abc import Iterable, Sequence
 from os import PathLike
-from typing import TypeAlias
 
 import pandas as pd
 
-from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats.concept_columns import CONCEPT_COLUMNS, CONCEPT_STAND_INS, concepts_of
-from taxorel_tf.formats.concepts import Concept
+from taxorel_tf.formats.concepts import Taxonomy
 from taxorel_tf.formats.tables import Layout, as_table, read_table
-
-TermsLike: TypeAlias = str | PathLike[str] | pd.DataFrame | Iterable[str]
 
 
 def _is_semeval(cells: Sequence[str]) -> bool:
@@ -47,17 +43,11 @@ _TERMS = _TermsLayout(
 )
 
 
-def read_terms(source: TermsLike) -> list[Concept]:
-    """Read terms, in order and with any repeats, from a file, a DataFrame or a list of strings.
-
-    >>> [concept.id for concept in read_terms(["oolong", "rye bread"])]
-    ['oolong', 'rye bread']
-    """
+def read(source: str | PathLike[str] | pd.DataFrame | Iterable[str]) -> Taxonomy:
+    """The terms, with no edges."""
     if isinstance(source, str | PathLike):
         table = read_table(source, _TERMS)
     else:
         frame = source if isinstance(source, pd.DataFrame) else pd.DataFrame({"term": [*source]})
         table = as_table(frame.convert_dtypes(), _TERMS, frame.attrs.get("source", "terms"))
-    if table.empty:
-        raise TaxorelError(f"{table.attrs['source']}: there are no terms")
-    return concepts_of(table)
+    return Taxonomy.of(concepts_of(table), [], table.attrs["source"])
