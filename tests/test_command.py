@@ -206,6 +206,13 @@ def test_the_shipped_model_predicts_without_tensorflow_and_in_any_locale():
     assert imports & {*HEAVY, "onnxruntime"} == {"onnxruntime"}
 
 
+def test_the_runtime_keeps_no_telemetry(tmp_path, monkeypatch):
+    for name in ("ORT_DISABLE_TELEMETRY", "XDG_CACHE_HOME", "CI"):  # it is off by itself in CI
+        monkeypatch.delenv(name, raising=False)
+    output_and_imports("predict", "oak", "tree", "--nowordnet", HOME=str(tmp_path))
+    assert not list(tmp_path.rglob(".onnxruntime"))
+
+
 def test_the_example_runs_quietly_on_its_own_definitions():
     command = [sys.executable, "-m", "taxorel_tf", "predict", f"--pairs={EXAMPLES / 'pairs.tsv'}"]
     command.append("--nowordnet")  # so that not even a fault can start a download
