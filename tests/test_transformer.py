@@ -1,9 +1,11 @@
+import json
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+import safetensors.numpy
 from hypothesis import given
 from hypothesis import strategies as st
 from small_models import TRAIN, VAL, example_dictionary
@@ -61,6 +63,42 @@ def test_a_backbone_computes_what_keras_hubs_own_does(kind, small_backbone, tmp_
     states = theirs({name: given[name] for name in theirs.input})
     expected = states["sequence_output"] if kind == "BertBackbone" else states
     np.testing.assert_allclose(ours(ids)[ids > 0], expected[ids > 0], atol=1e-3)
+
+
+def save_hub_roberta(folder, **config):
+    """A RoBERTa of one block, in the Hugging Face layout. Returns its segment's vector."""
+    block = "encoder.layer.0"
+    norms = ["embeddings", f"{block}.attention.output", f"{block}.output"]
+    dense = [f"attention.self.{part}" for part in ("query", "key", "value")]
+    dense += ["attention.output.dense", "intermediate.dense", "output.dense"]
+    shapes = {
+        "embeddings.word_embeddings.weight": (9, 8),
+        "embeddings.position_embeddings.weight": (514, 8),
+        "embeddings.token_type_embeddings.weight": (1, 8),
+        **{f"{name}.LayerNorm.{part}": 8 for name in norms for part in ("weight", "bias")},
+        **{f"{block}.{name}.weight": (8, 8) for name in dense},
+        **{f"{block}.{name}.bias": 8 for name in dense},
+    }
+    random = np.random.default_rng(0)
+    weights = {f"roberta.{name}": random.random(size, "f") for name, size in shapes.items()}
+    safetensors.numpy.save_file(weights, folder / "model.safetensors")
+    config |= {"model_type": "roberta", "vocab_size": 9, "max_position_embeddings": 514}
+    config |= {"num_hidden_layers": 1, "num_attention_heads": 2, "hidden_dropout_prob": 0.1}
+    config |= {"hidden_size": 8, "intermediate_size": 8}
+    (folder / "config.json").write_text(json.dumps(config))
+    (folder / "tokenizer.json").write_text("{}")
+    return weights["roberta.embeddings.token_type_embeddings.weight"][0]
+
+
+def test_a_hub_backbone_keeps_what_keras_hub_drops_or_is_refused(tmp_path):
+    segment = save_hub_roberta(tmp_path, layer_norm_eps=1e-12)
+    options, arrays = fetch_backbone(str(tmp_path))
+    assert options["backbone"]["epsilon"] == 1e-12
+    assert np.array_equal(arrays["backbone/segments"], [segment, segment])
+
+    save_hub_roberta(tmp_path, hidden_act="relu")
+    with pytest.raises(taxorel_tf.TaxorelError, match="its hidden_act is relu"):
+        fetch_backbone(str(tmp_path))
 
 
 @pytest.mark.parametrize(("name", "tolerance"), [("shipped", 0.06), ("own", 0.005)])

@@ -4,10 +4,12 @@ keras-hub's own layers take seconds to import, approximate BERT's GELU, and hide
 products in einsums that `runtime` could not turn into 8-bit ones. A test holds the two together.
 """
 
+import json
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from safetensors import safe_open
 
 from taxorel_tf.backend import keras, tf
 from taxorel_tf.errors import TaxorelError
@@ -17,6 +19,8 @@ from taxorel_tf.models.tokenizing import Arrays
 _CLASSES = ("BertBackbone", "RobertaBackbone", "XLMRobertaBackbone", "DistilBertBackbone")
 _SIZES = ("vocabulary_size", "num_layers", "num_heads", "hidden_dim", "intermediate_dim", "dropout")
 _PLACES = 512
+# What `Backbone` computes. keras-hub loads a model whose config says otherwise without a word.
+_ASSUMED = {"hidden_act": "gelu", "activation": "gelu", "position_embedding_type": "absolute"}
 # A block's weights here, and the weights of keras-hub's that are joined to make each.
 _BLOCK = {
     "query_key_value": [f"self_attention_layer/{part}" for part in ("query", "key", "value")],
@@ -114,22 +118,32 @@ def fetch_backbone(name: str) -> tuple[Options, Arrays]:
     import huggingface_hub
     import keras_hub
 
+    is_folder = Path(name).is_dir()
+
+    def file(part: str) -> Path:
+        return Path(name, part) if is_folder else Path(huggingface_hub.hf_hub_download(name, part))
+
     try:
-        if Path(name).is_dir():
-            preset, tokenizer = name, Path(name, "tokenizer.json")
-        else:
-            tokenizer = Path(huggingface_hub.hf_hub_download(name, "tokenizer.json"))
-            preset = f"hf://{name}"
-        tokenizer_json = tokenizer.read_text(encoding="utf-8")
+        config = json.loads(file("config.json").read_text(encoding="utf-8"))
+        for key, assumed in _ASSUMED.items():
+            if config.get(key, assumed) != assumed:
+                raise ValueError(f"its {key} is {config[key]}, not {assumed}")
+        tokenizer_json = file("tokenizer.json").read_text(encoding="utf-8")
+        # A folder by its full path: keras-hub takes "bert_base_en" for a download of its own.
+        preset = str(Path(name).resolve()) if is_folder else f"hf://{name}"
         loaded = keras_hub.models.Backbone.from_preset(preset)
+        weights = {weight.path: weight.numpy() for weight in loaded.weights}
+        if config.get("model_type") == "roberta":  # keras-hub drops its one segment's vector
+            with safe_open(file("model.safetensors"), "np") as stored:
+                segment = stored.get_tensor("roberta.embeddings.token_type_embeddings.weight")
+            weights["segment_embedding/embeddings"] = segment[[0, 0]].astype(np.float32)
     except Exception as error:  # the hub's client and keras-hub raise a dozen unrelated kinds
         reason = str(error).strip().partition("\n")[0]
         raise TaxorelError(f"{name}: cannot load this backbone ({reason})") from error
     if (kind := type(loaded).__name__) not in _CLASSES:
         raise TaxorelError(f"{name}: is a {kind}; taxorel reads {', '.join(_CLASSES)}")
     sizes = {size: getattr(loaded, size) for size in _SIZES}
-    sizes["epsilon"] = loaded.embeddings_layer_norm.epsilon
-    weights = {weight.path: weight.numpy() for weight in loaded.weights}
+    sizes["epsilon"] = config.get("layer_norm_eps", loaded.embeddings_layer_norm.epsilon)
     return {"backbone": sizes, "tokenizer": tokenizer_json}, _renamed(weights, sizes)
 
 
