@@ -75,9 +75,10 @@ class Network:
         evidence = weigh_senses(head or self.head, features, x, y)
         logits = tf.reduce_logsumexp(evidence, axis=1) / self.temperature + list(self.offsets)
         is_best = tf.one_hot(tf.argmax(logits, axis=1), logits.shape[1])
-        # A probability saturates, so among pairings that all fit the label the commonest wins.
-        fit = tf.reduce_sum(tf.nn.softmax(evidence) * is_best[:, None], axis=2)
-        best = tf.argmax(fit * tf.reshape(_prior(x, y), tf.shape(fit)), 1, tf.int32)
+        # Counting the weights twice lets commoner senses win where the evidence is alike.
+        weights = tf.reshape(_prior(x, y), tf.shape(evidence)[:2])
+        fit = tf.reduce_sum(evidence * is_best[:, None], axis=2) + tf.math.log(weights + 1e-9)
+        best = tf.argmax(fit, 1, tf.int32)
         y_senses = tf.shape(y)[1]
         return tf.nn.softmax(logits), best // y_senses, best % y_senses
 
