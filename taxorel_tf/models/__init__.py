@@ -21,6 +21,8 @@ class Architecture(NamedTuple):
     batch_size: int = 128
     # Built on a pretrained transformer, not on word vectors alone.
     has_backbone: bool = False
+    # The head reads both texts, so a batch costs as much as its longest pair.
+    reads_pairs: bool = False
     # Stored with ONNX graphs too, and then run without TensorFlow.
     is_compiled: bool = False
 
@@ -55,10 +57,11 @@ ARCHITECTURES = {
         "cross_encoder.cross_encoder",
         ("dropout", "max_tokens"),
         max_senses=2,
-        learning_rate=3e-5,
-        epochs=4,
-        patience=2,
-        batch_size=16,
+        learning_rate=4e-5,
+        epochs=5,
+        patience=3,
+        batch_size=32,
+        reads_pairs=True,
         **_ON_A_BACKBONE,
     ),
     "paper": Architecture("paper.paper", _PAPER),

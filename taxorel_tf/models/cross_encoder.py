@@ -53,7 +53,9 @@ def cross_encoder(vocabulary: list[str], classes: int, options: Options) -> Netw
     x, y = read(inputs["x_pieces"], inputs["y_pieces"])
     joint = keras.ops.concatenate([x, y, x * y], axis=1)
     dropped = keras.layers.Dropout(options["dropout"], name="dropout")(joint)
-    logits = keras.layers.Dense(classes, name="classifier")(dropped)
+    # A few of a backbone's channels are huge, and their squares would swamp the first logits.
+    small = keras.initializers.RandomNormal(stddev=0.01)
+    logits = keras.layers.Dense(classes, kernel_initializer=small, name="classifier")(dropped)
     return Network(
         tokenizer, encoder, keras.Model(inputs, logits, name="head"), pairings_a_batch=64
     )

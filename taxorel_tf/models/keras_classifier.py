@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from taxorel_tf.backend import keras, tf
-from taxorel_tf.classifier import Learned
+from taxorel_tf.classifier import Classified, Learned
 from taxorel_tf.compaction import expanded, with_whole_kernels
 from taxorel_tf.definitions.senses import Sense
 from taxorel_tf.models import ARCHITECTURES
@@ -55,6 +55,17 @@ class KerasClassifier(NetworkClassifier):
         weights = self.network.read(tf.nest.map_structure(tf.constant, inputs))["attention"].numpy()
         tokens = self.tokenizer.tokens(*zip(*texts, strict=True))
         return [(row, weight[: len(row)]) for row, weight in zip(tokens, weights, strict=True)]
+
+    def compare(
+        self, features: Arrays, senses: np.ndarray, x: np.ndarray, y: np.ndarray
+    ) -> Classified:
+        if "pieces" not in features:
+            return super().compare(features, senses, x, y)
+        lengths = np.count_nonzero(features["pieces"][senses[:, 0]], axis=1)
+        # A head that reads the texts pads a batch to its longest pair.
+        order = np.argsort(lengths[x] + lengths[y])
+        found = super().compare(features, senses, x[order], y[order])
+        return Classified(*(np.asarray(values)[np.argsort(order)] for values in found[:3]))
 
     def _encode(self, inputs: Arrays) -> Arrays:
         if (backbone := self.network.backbone) and "states" not in inputs:

@@ -5,13 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from taxorel_tf.backend import keras, tf
+from taxorel_tf.backend import tf
 from taxorel_tf.models.network import Tensors
 from taxorel_tf.pretraining.relations import UNRELATED
 from taxorel_tf.pretraining.sampling import Sampler
 from taxorel_tf.training.trainer import Batch, Trainer
 
-_WARM_UP_STEPS = 60
 _RANKING_SHARPNESS, _RANKING_WEIGHT = 20.0, 0.4
 _PAIRING_WEIGHT = 0.3
 
@@ -30,17 +29,6 @@ class Pretrainer(Trainer):
     def batches(self, random: np.random.Generator) -> Iterator[Batch]:
         return (
             self._sampler.batch(self.settings.batch_size or 1, random) for _ in range(self.steps)
-        )
-
-    def rate(self) -> Any:
-        total = self.steps * (self.settings.epochs or 1)
-        warm_up = min(_WARM_UP_STEPS, total // 2)
-        return keras.optimizers.schedules.CosineDecay(
-            0.0,
-            total - warm_up,
-            0.02,
-            warmup_target=self.settings.learning_rate,
-            warmup_steps=warm_up,
         )
 
     def extra_loss(self, features: Tensors, senses: Any, evidence: Any, batch: Batch) -> Any:

@@ -80,7 +80,7 @@ def _graph(network: Network, function: Callable[[Tensors], Tensors], signature: 
     )
     model = optimizer.optimize_graph(converted).make_model("")
 
-    quantise(model, _sample(network) | {name: weight.numpy() for name, weight in weights.items()})
+    quantise(model, _sample(network) | {name: weight.value for name, weight in weights.items()})
     declared = _declare_weights(model.graph, weights)
     return Graph(model.SerializeToString(), declared)
 

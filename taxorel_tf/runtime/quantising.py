@@ -18,6 +18,8 @@ from taxorel_tf.models.tokenizing import Arrays
 _OUTLIERS = 16
 # GELU's output is never below -0.17, so most of the 256 levels can go to positive values.
 _GELU_FLOOR, _GELU_ZERO = 0.17, 16
+# The kernels of a `Block` that GELU's output, and attention's means of other states, meet.
+_AFTER_GELU, _AFTER_ATTENTION = "narrow/kernel", "attended/kernel"
 
 
 class _Writer:
@@ -61,7 +63,8 @@ def _channel_peaks(model: onnx.ModelProto, names: list[str], sample: Arrays) -> 
     probe = onnx.ModelProto.FromString(model.SerializeToString())
     probe.graph.output.extend(map(helper.make_empty_tensor_value_info, names))
     session = onnxruntime.InferenceSession(probe.SerializeToString())
-    found = session.run(names, {given.name: sample[given.name] for given in session.get_inputs()})
+    needed = {given.name: np.asarray(sample[given.name]) for given in session.get_inputs()}
+    found = session.run(names, needed)
     return {name: np.abs(states).max(axis=0) for name, states in zip(names, found, strict=True)}
 
 
@@ -71,7 +74,7 @@ def _lookup(write: _Writer, table: str, ids: str, result: str) -> None:
 
 
 def _product(write: _Writer, states: str, kernel: str, result: str, peaks: np.ndarray) -> None:
-    if kernel.endswith("attended/kernel"):  # means of other states, which have no outliers
+    if kernel.endswith(_AFTER_ATTENTION):  # means have no outliers
         write("Identity", _rounded_product(write, states, kernel), result=result)
         return
     outliers = np.sort(np.argsort(-peaks)[: min(_OUTLIERS, len(peaks) // 4)])
@@ -83,7 +86,7 @@ def _product(write: _Writer, states: str, kernel: str, result: str, peaks: np.nd
 
 
 def _rounded_product(write: _Writer, states: str, kernel: str) -> str:
-    if kernel.endswith("narrow/kernel"):
+    if kernel.endswith(_AFTER_GELU):
         sizes, zero, least_step = states, _GELU_ZERO, _GELU_FLOOR / _GELU_ZERO
     else:
         sizes, zero, least_step = write("Abs", states), 128, 1e-12

@@ -16,7 +16,6 @@ from taxorel_tf.formats.vectors import WordVectors
 from taxorel_tf.labels import Labels
 from taxorel_tf.models import ARCHITECTURES
 from taxorel_tf.models.keras_classifier import KerasClassifier
-from taxorel_tf.runtime.compiling import compile_network
 from taxorel_tf.settings import Settings
 from taxorel_tf.training.board import Board, writing
 from taxorel_tf.training.starting_point import new_network
@@ -63,8 +62,11 @@ def fit_network(
                 probabilities[0], validation.targets
             )
             learned.options.update(temperature=network.temperature, offsets=network.offsets)
-    graphs = compile_network(network) if architecture.is_compiled else {}
-    return replace(learned, arrays=arrays, report=report, graphs=graphs)
+    if architecture.is_compiled:
+        from taxorel_tf.runtime.compiling import compile_network
+
+        learned = replace(learned, graphs=compile_network(network))
+    return replace(learned, arrays=arrays, report=report)
 
 
 def _rename_relations(trainer: Trainer) -> None:

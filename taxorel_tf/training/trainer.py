@@ -17,17 +17,18 @@ from taxorel_tf.backend import keras, tf
 from taxorel_tf.classifier import Examples
 from taxorel_tf.errors import TaxorelError, reading
 from taxorel_tf.labels import Labels
+from taxorel_tf.models import ARCHITECTURES
 from taxorel_tf.models.encoder_inputs import EncoderInputs, Text, number_texts
 from taxorel_tf.models.keras_classifier import SENSES, KerasClassifier, renumbered, traced
 from taxorel_tf.models.network import Tensors, specs, weigh_senses
 from taxorel_tf.settings import Settings
 from taxorel_tf.storage import replacing
 from taxorel_tf.training.board import Board
-from taxorel_tf.training.kept_states import KeptStates
 
 Epoch = dict[str, float]
 
 _INDICES = tf.TensorSpec([None], tf.int32)
+_WARM_UP_STEPS = 60
 
 _log = logging.getLogger(__name__)
 
@@ -54,6 +55,7 @@ class Trainer:
     ) -> None:
         self.classifier, self.settings, self.labels = classifier, settings, labels
         self.training, self.validation = training, validation
+        self._architecture = ARCHITECTURES[settings.architecture]
         encoder, head = classifier.network.encoder, classifier.head
         self._trained = [*encoder.trainable_variables, *head.trainable_variables]
         # Validation's texts come first, so that they can be encoded without the rest.
@@ -61,11 +63,12 @@ class Trainer:
         self._validation_senses = number_texts(validation.pairs.entries, texts)
         self._validation_texts = len(texts)
         self.senses = number_texts(training.pairs.entries, texts)
-        self.inputs = (
-            KeptStates(classifier.network, list(texts))
-            if classifier.network.backbone
-            else EncoderInputs(classifier.tokenizer, list(texts))
-        )
+        if classifier.network.backbone:
+            from taxorel_tf.training.kept_states import KeptStates  # which loads ONNX
+
+            self.inputs: EncoderInputs = KeptStates(classifier.network, list(texts))
+        else:
+            self.inputs = EncoderInputs(classifier.tokenizer, list(texts))
         self._optimizer = (
             keras.optimizers.Adadelta(self.rate(), epsilon=1e-6)
             if settings.optimizer == "adadelta"
@@ -119,16 +122,33 @@ class Trainer:
     def batches(self, random: np.random.Generator) -> Iterator[Batch]:
         pairs, targets = self.training
         order, size = random.permutation(len(pairs)), self.settings.batch_size or 1
-        for rows in np.split(order, range(size, len(order), size)):
+        batches = np.split(order, range(size, len(order), size))
+        if self._architecture.reads_pairs:
+            lengths = np.where(self.senses < 0, 0, self.inputs.lengths[self.senses]).max(axis=1)
+            order = order[np.argsort((lengths[pairs.x] + lengths[pairs.y])[order], kind="stable")]
+            batches = [order[at * size :][:size] for at in random.permutation(self.steps)]
+        for rows in batches:
             entries, (x, y) = np.unique([pairs.x[rows], pairs.y[rows]], return_inverse=True)
             yield Batch(entries, x, y, targets[rows])
 
     def rate(self) -> Any:
-        """The learning rate, or a Keras schedule of it."""
-        return self.settings.learning_rate
+        """Constant, as in the papers. On a backbone it rises, and then falls to the last epoch."""
+        if not self._architecture.has_backbone:
+            return self.settings.learning_rate
+        total = self.steps * (self.settings.epochs or 1)
+        warm_up = min(_WARM_UP_STEPS, total // 10)
+        return keras.optimizers.schedules.CosineDecay(
+            0.0 if warm_up else self.settings.learning_rate,
+            total - warm_up,
+            0.02,
+            warmup_target=self.settings.learning_rate,
+            warmup_steps=warm_up,
+        )
 
     def extra_loss(self, features: Tensors, senses: Any, evidence: Any, batch: Batch) -> Any:
         """What is minimised beside the negative log-likelihood: the L2 penalty."""
+        if not self.settings.l2:
+            return 0.0
         kernels = [tf.nn.l2_loss(v) for v in self._trained if v.name.endswith("kernel")]
         return 2 * self.settings.l2 * tf.add_n(kernels)
 
