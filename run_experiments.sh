@@ -12,6 +12,7 @@ Usage: ./run_experiments.sh [--data=DIR] [--vectors=FILE] [--epochs=N] EXPERIMEN
   grid         the grid searches that chose both papers' defaults
   pretrain     make the shipped model again, as checkpoints/pretrained
   transformer  the default model on every benchmark, on both tracks, with ablations
+  best         RoBERTa as `cross_encoder`, alone and joined with `transformer`
   speed        time taxorel beside its peers, which it installs unless $PEER_PYTHON has them
 
   --data     the public data, laid out as docs/experiments.md says (default: ../shared/data)
@@ -40,7 +41,7 @@ for argument; do
             [ -f "$vectors" ] || fail "$vectors: no such file of vectors" ;;
         --epochs=*) epochs=${argument#*=} ;;
         -h | --help) usage && exit ;;
-        example | bless | papers | sheng | baselines | eoann | grid | pretrain | transformer | speed)
+        example | bless | papers | sheng | baselines | eoann | grid | pretrain | transformer | best | speed)
             experiments+=("$argument") ;;
         *) fail "unknown experiment or flag '$argument'; see --help" ;;
     esac
@@ -266,6 +267,16 @@ fine_tune() {
     done
 }
 
+# Where training has the test words too, validation prefers larger steps and more dropout.
+known=(--learning_rate=1e-3 --dropout=0.3)
+
+relation_sets() {
+    need pairs/{cogalexv,evalution,root09}
+    fine_tune cogalexv/standard "$(cogalex_splits)" "${known[@]}" --epochs=8 --patience=8
+    fine_tune evalution/standard "$data/pairs/evalution" "${known[@]}" --epochs=6
+    fine_tune root09/standard "$data/pairs/root09" "${known[@]}"
+}
+
 experiment_transformer() {
     need pairs/{bless,evalution,khn,root09,cogalexv,hypenet,hyperlex}
     prepare_first_paper
@@ -282,20 +293,37 @@ experiment_transformer() {
     fine_tune bless/lexical "$lexical" --positive=hyper
     tracks=shipped fine_tune bless/first_sense data/bless/lexical --positive=hyper
     tracks=shipped fine_tune bless/no_definitions "$lexical" --positive=hyper --max_senses=0
+    fine_tune hypenet/lexical "$data/pairs/hypenet/lexical" --positive=True --batch_size=256 --epochs=2
+    relation_sets
+    fine_tune bless/standard "$data/pairs/bless" "${known[@]}" --batch_size=256 --epochs=6
     fine_tune bless/random "$(terms_only bless random)" --positive=hyper
-    fine_tune cogalexv/standard "$(cogalex_splits)" --epochs=8
-    for set in evalution root09; do fine_tune $set/standard "$data/pairs/$set" --epochs=6; done
     for set in animal plant concept_graph; do
         for split in random lexical; do
             fine_tune $set/$split "$(terms_only $set $split)" --positive=is_a
         done
     done
-    local large=(--batch_size=256 --epochs=2)
-    for set in bless khn; do fine_tune $set/standard "$data/pairs/$set" "${large[@]}"; done
-    for split in lexical random; do
-        fine_tune hypenet/$split "$data/pairs/hypenet/$split" --positive=True "${large[@]}"
-    done
+    local large=(--learning_rate=1e-3 --batch_size=256 --epochs=2)
+    fine_tune khn/standard "$data/pairs/khn" "${large[@]}"
+    fine_tune hypenet/random "$data/pairs/hypenet/random" --positive=True "${large[@]}"
     python benchmarks/tables.py transformer | tee checkpoints/transformer.md
+}
+
+# best SET SPLITS FLAG...: RoBERTa reads the terms alone, at a fifth of the cost of definitions.
+# Those, and WordNet's edges, come in through `transformer`.
+best() {
+    local folder=checkpoints/$1/standard
+    run "$1/standard/cross_encoder" "$2" --architecture=cross_encoder --max_senses=0 --l2=0 \
+        --backbone=FacebookAI/roberta-base "${@:3}"
+    step "$folder/ensemble.json" python benchmarks/ensemble.py --splits="$2" \
+        --checkpoints "$folder"/{transformer_shipped,cross_encoder} --output="$folder/ensemble.json"
+}
+
+experiment_best() {
+    tracks=shipped relation_sets
+    best cogalexv "$(cogalex_splits)" --epochs=8 --patience=8
+    best evalution "$data/pairs/evalution"
+    best root09 "$data/pairs/root09" --epochs=3
+    python benchmarks/tables.py best | tee checkpoints/best.md
 }
 
 experiment_speed() {

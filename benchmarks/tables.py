@@ -56,6 +56,8 @@ RELATION_TARGETS = {
     "evalution": 0.72,
     "cogalexv": 0.62,
 }
+# RoBERTa-large, in Pitarch et al. (2023).
+BEST_PUBLISHED = {"cogalexv": 0.763, "evalution": 0.771, "root09": 0.937}
 
 
 def result(*path: str) -> dict[str, float]:
@@ -236,14 +238,29 @@ def transformer() -> None:
     )
 
 
+def best() -> None:
+    def row(name: str, published: float) -> list[str]:
+        alone = [result(name, "standard", one) for one in ("transformer_shipped", "cross_encoder")]
+        joined = result(name, "standard", "ensemble")
+        found = [*alone, joined.get("ensemble", {}), joined.get("looked_up", {})]
+        return [name, figure(published), *(relation_f1(one, name) for one in found)]
+
+    show(
+        "The best configuration: weighted F1",
+        ["Set", "Best published", "`transformer`", "RoBERTa", "Both", "Both, with edges looked up"],
+        (row(*published) for published in BEST_PUBLISHED.items()),
+    )
+
+
+TABLES = {"papers": (first_paper, second_paper), "transformer": (transformer,), "best": (best,)}
+
+
 def main(flags: Namespace) -> None:
-    for tables in {"papers": (first_paper, second_paper), "transformer": (transformer,)}[
-        flags.tables
-    ]:
+    for tables in TABLES[flags.tables]:
         tables()
 
 
 if __name__ == "__main__":
     parser = Parser(description=__doc__)
-    parser.add_argument("tables", choices=("papers", "transformer"))
+    parser.add_argument("tables", choices=TABLES)
     run_main(main, parser)
