@@ -204,6 +204,18 @@ def test_a_table_under_a_title_is_no_list_though_few_headings_are_known(titled):
         read_taxonomy(titled("Nummer,Begriff,Text,Oberbegriff"))
 
 
+@pytest.mark.parametrize("extra", ["class_code", "Category URI", "CategoryDescription"])
+def test_a_column_about_a_terms_category_is_not_about_the_term(file, extra):
+    path = file("t.csv", f"term,parent,{extra}\ntree,,plants\noak,tree,plants\n")
+    expected = [Concept("tree", "tree"), Concept("oak", "oak")]
+    assert read_taxonomy(path).concepts == read_terms(path) == expected
+
+
+def test_a_parents_name_is_preferred_to_an_id_of_another_kind(file):
+    path = file("t.csv", "id,uri,name,parent_uri,parent_name\n1,u:1,tree,,\n2,u:2,oak,u:1,tree\n")
+    assert id_edges(read_taxonomy(path)) == [("2", "1")]
+
+
 def test_a_scope_note_stands_in_only_where_the_definition_is_empty(file):
     rows = "tree,Not for timber.,A plant.,\noak,A tree with acorns.,,tree\n"
     path = file("t.csv", "Term,Scope note,Definition,Parent\n" + rows)

@@ -10,6 +10,7 @@ from taxorel_tf.formats.concepts import Concept
 _NOUNS = ("concept", "term", "category", "class")
 _IDS = ("id", "identifier", "uri", "iri", "code")
 _NAMES = ("name", "label", "title")
+_DEFINITIONS = ("definition", "description")
 
 
 def _joined(firsts: Sequence[str], seconds: Sequence[str]) -> list[str]:
@@ -23,20 +24,21 @@ CONCEPT_STAND_INS = {
         *("preferred_label", "pref_label", "name", "label", "child", "category", "title", "word"),
         *("preferred_term", "preferred_name", *_joined((*_NOUNS, "child"), _NAMES)),
     ),
-    "definition": (
-        *("definitions", "description", "gloss"),
-        *_joined(_NOUNS, ("definition", "description")),
-    ),
+    "definition": ("definitions", "description", "gloss", *_joined(_NOUNS, _DEFINITIONS)),
     "scope_note": ("scope_note", "scope_notes"),
     "synonyms": ("synonym", "alt_label", "alt_labels"),
     "language": ("lang",),
 }
+# Beside `term`, a category or a class is one that the term is in. `category_id` is always the id.
+_OF_A_GROUP = _joined(("category", "class"), (*_IDS, *_DEFINITIONS))
+CONCEPT_RULES_OUT = {"term": [heading for heading in _OF_A_GROUP if heading != "category_id"]}
 _PARENTS = ("parent", "broader", *_joined(("parent", "broader"), _NOUNS))
-# Ids come first, as two concepts may have one name.
+# The usual names come before the rarer ids, which may be of another kind than the table's own.
 PARENT_STAND_INS = (
     *("parent_id", "parents", "parent_code", "broader", "hypernym"),
-    *_joined(_PARENTS, _IDS),
-    *("parent_term", "parent_name", *_PARENTS, "broader_terms", *_joined(_PARENTS, _NAMES)),
+    *_joined(_PARENTS, ("id",)),
+    *("parent_term", "parent_name", "parent_category", "broader_term"),
+    *(*_joined(_PARENTS, _IDS), *_PARENTS, "broader_terms", *_joined(_PARENTS, _NAMES)),
 )
 
 

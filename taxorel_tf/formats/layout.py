@@ -19,6 +19,8 @@ class Layout:
     # Headings that stand for a column, best first, only where the column itself is absent.
     # Their words may be run together, as in CategoryName.
     stand_ins: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # For a column, the headings that are no stand-ins where the header has that column itself.
+    rules_out: Mapping[str, Sequence[str]] = field(default_factory=dict)
     # A header names at least one of these columns.
     any_of: tuple[str, ...] = ()
     # The file may be a bare list, under "# " comments, in which a comma is text.
@@ -33,6 +35,9 @@ class Layout:
         """The columns that a whole header means."""
         names = [self.column(heading) for heading in headings]
         places = {name.replace("_", ""): at for at, name in reversed(list(enumerate(names)))}
+        for column in self.rules_out.keys() & names:
+            for name in self.rules_out[column]:
+                places.pop(name.replace("_", ""), None)
         for column, stand_ins in self.stand_ins.items():
             found = [key for name in stand_ins if (key := name.replace("_", "")) in places]
             if found and column not in names:

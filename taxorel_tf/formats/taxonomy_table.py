@@ -9,6 +9,7 @@ import pandas as pd
 
 from taxorel_tf.formats.concept_columns import (
     CONCEPT_COLUMNS,
+    CONCEPT_RULES_OUT,
     CONCEPT_STAND_INS,
     PARENT_STAND_INS,
     concepts_of,
@@ -30,6 +31,7 @@ _TAXONOMY = Layout(
         "path": ("full_path", "category_path", "breadcrumb", "hierarchy"),
         "obsolete": ("is_obsolete", "deprecated"),
     },
+    rules_out=CONCEPT_RULES_OUT,
     any_of=("term", "path"),
     may_be_list=True,
 )

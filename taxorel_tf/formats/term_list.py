@@ -6,7 +6,12 @@ from os import PathLike
 
 import pandas as pd
 
-from taxorel_tf.formats.concept_columns import CONCEPT_COLUMNS, CONCEPT_STAND_INS, concepts_of
+from taxorel_tf.formats.concept_columns import (
+    CONCEPT_COLUMNS,
+    CONCEPT_RULES_OUT,
+    CONCEPT_STAND_INS,
+    concepts_of,
+)
 from taxorel_tf.formats.concepts import Taxonomy
 from taxorel_tf.formats.tables import Layout, as_table, read_table
 
@@ -39,6 +44,7 @@ _TERMS = _TermsLayout(
     optional=CONCEPT_COLUMNS,
     without_header=_without_header,
     stand_ins=CONCEPT_STAND_INS,
+    rules_out=CONCEPT_RULES_OUT,
     may_be_list=True,
 )
 
