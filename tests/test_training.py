@@ -1,14 +1,17 @@
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 from small_models import TRAIN, VAL
 from tensorboard.backend.event_processing.plugin_event_accumulator import EventAccumulator
 
 import taxorel_tf
 from taxorel_tf import TaxorelError
+from taxorel_tf.formats.pairs import read_pairs
 from taxorel_tf.formats.vectors import read_vectors
 from taxorel_tf.training.board import Board
+from taxorel_tf.training.trainer import Trainer
 
 
 def contents(folder):
@@ -50,6 +53,38 @@ def test_an_interrupted_run_spares_the_old_model_and_resumes_to_the_same_weights
     assert resumed.provenance["model"] == pytest.approx(straight.provenance["model"], abs=1e-6)
     for name, weight in straight.learned.arrays.items():
         np.testing.assert_allclose(resumed.learned.arrays[name], weight, atol=1e-6)
+
+
+@pytest.mark.parametrize(("had_schedule", "then"), [(True, [2]), (False, [1, 2])])
+def test_a_run_on_a_schedule_resumes_only_from_one_that_had_it(
+    fit, trained, tmp_path, monkeypatch, had_schedule, then
+):
+    straight, logged = trained("cross_encoder").checkpoint.provenance["model"], []
+
+    def log_and_interrupt_once(board, epoch, *rest):
+        logged.append(epoch)
+        if logged == [1, 2]:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Board, "log", log_and_interrupt_once)
+    with monkeypatch.context() as earlier:
+        if not had_schedule:  # as in 0.1.0
+            earlier.setattr(Trainer, "rate", lambda trainer: trainer.settings.learning_rate)
+        with pytest.raises(KeyboardInterrupt):
+            fit(tmp_path / "model", "cross_encoder")
+
+    resumed = fit(tmp_path / "model", "cross_encoder").checkpoint.provenance["model"]
+    assert logged[2:] == then
+    assert resumed == pytest.approx(straight, abs=1e-6)
+
+
+def test_enough_validation_pairs_calibrate_the_probabilities(fit, tmp_path):
+    pairs = read_pairs(VAL)
+    # Training has one is-a pair in four.
+    mostly_is_a = pd.concat([pairs] * 2 + [pairs[pairs["label"] == "is_a"]] * 50)
+    model = fit(tmp_path / "model", "transformer", val=mostly_is_a, positive="is_a", epochs=1)
+    share = (mostly_is_a["label"] == "is_a").mean()
+    assert model.predict(mostly_is_a)["is_a"].mean() == pytest.approx(share, abs=0.03)
 
 
 def test_word_vectors_stay_frozen(trained, vectors):
