@@ -138,17 +138,25 @@ def rank(
     candidates: TermsLike,
     top_k: int = HYPERNYMS_A_TERM,
     train: PairsLike | None = None,
+    rerank: ModelLike | None = None,
     language: str = "en",
     checkpoint: ModelLike = SHIPPED,
 ) -> pd.DataFrame:
-    """The likeliest hypernyms of each term. `train` are (term, hypernym) pairs to learn from."""
+    """The likeliest hypernyms of each term. `train` are (term, hypernym) pairs to learn from.
+
+    `rerank` is a second model, such as a `cross_encoder`, that orders each term's `top_k` anew.
+    """
     from taxorel_tf.curation.encodings import Encoder
     from taxorel_tf.curation.ranking import rank_candidates, read_examples
 
     _check_count("top_k", top_k)
     examples = [] if train is None else read_examples(train)
     lists = read_terms(terms, language=language), read_terms(candidates, language=language)
-    return rank_candidates(*lists, Encoder(load(checkpoint)), top_k, examples)
+    model = load(checkpoint)
+    reranker = None if rerank is None else load(rerank, dictionary=model.dictionary)
+    if reranker and not reranker.labels.is_a.any():
+        raise TaxorelError(f"{reranker.folder}: cannot re-rank, as none of its labels means is-a")
+    return rank_candidates(*lists, Encoder(model), top_k, examples, reranker)
 
 
 def _check_count(name: str, count: int) -> None:

@@ -64,6 +64,7 @@ def rank(flags: Namespace) -> None:
         candidates=flags.candidates,
         top_k=flags.top_k,
         train=flags.train,
+        rerank=flags.rerank,
         language=flags.language,
         checkpoint=model_from(flags),
     )
@@ -104,6 +105,7 @@ def add_curation_commands(commands: Commands) -> None:
     flags.add_argument("--candidates", required=True, metavar="FILE", help="a file like --terms")
     _add_language(flags)
     flags.add_argument("--train", metavar="FILE", help="pairs of term and hypernym to learn from")
+    flags.add_argument("--rerank", metavar="DIR", help="a checkpoint that orders the rows anew")
 
 
 def _add_taxonomy(flags: ArgumentParser) -> None:

@@ -27,5 +27,6 @@ def model_files(flags: Namespace) -> list[str | None]:
     """The files that the model reads, which no output may replace."""
     from taxorel_tf.checkpoint import CHECKPOINT_FILES, SHIPPED
 
-    own_files = [f"{flags.checkpoint or SHIPPED}/{name}" for name in CHECKPOINT_FILES]
+    folders = filter(None, [flags.checkpoint or SHIPPED, vars(flags).get("rerank")])
+    own_files = [f"{folder}/{name}" for folder in folders for name in CHECKPOINT_FILES]
     return [flags.glossary, flags.wikipedia, *own_files]

@@ -23,6 +23,7 @@ from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats.concepts import Concept, Taxonomy
 from taxorel_tf.formats.pairs import PairsLike, read_pairs
 from taxorel_tf.labels import UNREADABLE, Labels
+from taxorel_tf.scoring import Model
 
 _SHORTLIST, _VOTED, _COMMONEST = 40, 40, 20
 # Any ancestor is a hypernym, so nearness in meaning counts for less than in placement.
@@ -50,6 +51,7 @@ def rank_candidates(
     encoder: Encoder,
     top_k: int,
     examples: Sequence[Example] = (),
+    reranker: Model | None = None,
 ) -> pd.DataFrame:
     """`top_k` rows for each term. `examples` are (term, hypernym) pairs to learn from."""
     candidates = list(dict.fromkeys(candidates))
@@ -83,8 +85,21 @@ def rank_candidates(
         pairs, figures = in_parts(weighed, readable[block])
         if len(pairs):
             parts.append(best_parents(pairs.assign(score=placer(pairs, figures)), top_k))
+    if reranker:
+        asked = dict(zip(evidence.new_rows, terms, strict=True))
+        parts = [_reranked(part, asked, parents, reranker) for part in parts]
     verdicts = np.where(is_readable_term, "ranked", UNREADABLE).tolist()
     return placements_table(terms, evidence.new_rows, parts, parents, {"verdict": verdicts})
+
+
+def _reranked(
+    pairs: pd.DataFrame, terms: dict[int, Concept], parents: Sequence[Concept], model: Model
+) -> pd.DataFrame:
+    """The same pairs, by another model's `is_a`. It looks up the definitions that are not given."""
+    sides = ((terms[child], parents[parent]) for child, parent in pairs[PAIR].to_numpy())
+    rows = [(x.plain_term, x.plain_definition, y.plain_term, y.plain_definition) for x, y in sides]
+    asked = pd.DataFrame(rows, columns=["x", "x_definition", "y", "y_definition"])
+    return best_parents(pairs.assign(score=model.predict(asked)["is_a"].to_numpy()), len(pairs))
 
 
 def _links(
