@@ -10,16 +10,15 @@ With --validation no gold or test file is opened: leaves are held out of place/t
 errors planted in it, or a fifth of discovery's training terms is held out. Tune on that only.
 """
 
-import tempfile
 from argparse import Namespace, RawDescriptionHelpFormatter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from timeit import timeit
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from processes import TAXOREL, timed
+from curation_speed import rank_speed_figures, scaling_figures
+from discovery import discovery_figures
 from scipy import sparse
 from sklearn.metrics import average_precision_score
 
@@ -30,13 +29,12 @@ from taxorel_tf.curation.encodings import Encoder
 from taxorel_tf.curation.graph import Graph
 from taxorel_tf.curation.matrices import paired
 from taxorel_tf.curation.planting import wrong_parents
-from taxorel_tf.curation.search import nearest
 from taxorel_tf.definitions.senses import Sense
 from taxorel_tf.formats.concepts import Concept
 from taxorel_tf.formats.outputs import write_table
 from taxorel_tf.formats.taxonomy import read_taxonomy, read_terms
 
-PLACES_KEPT, HYPERNYMS_KEPT = 10, 15
+PLACES_KEPT = 10
 VOTE_TEMPERATURE = 0.05
 
 
@@ -144,105 +142,6 @@ def audit_figures(task: Task, model: taxorel_tf.Model) -> dict[str, float]:
 def task_figures(folder: Path, seed: int | None, model: taxorel_tf.Model) -> dict[str, float]:
     placement, audit = read_tasks(folder, seed)
     return placement_figures(placement, model) | audit_figures(audit, model)
-
-
-def semeval_scores(predicted: Sequence[str], gold: Sequence[str]) -> dict[str, float]:
-    """As the task's scorer has it: only as many predictions as there are gold ones can count."""
-    right = {hypernym.lower() for hypernym in gold}
-    hits = np.zeros(HYPERNYMS_KEPT)
-    counted = list(dict.fromkeys(map(str.lower, predicted)))[: min(len(right), HYPERNYMS_KEPT)]
-    hits[: len(counted)] = [hypernym in right for hypernym in counted]
-    precisions = np.cumsum(hits) / np.minimum(np.arange(1, HYPERNYMS_KEPT + 1), len(right))
-    reciprocal = hits.any() / (hits.argmax() + 1)
-    return {"MRR": reciprocal, "MAP": precisions.mean(), "P@5": precisions[4]}
-
-
-def discovery_split(prefix: str, name: str) -> list[tuple[str, list[str]]]:
-    """Each term with its hypernyms."""
-    terms, hypernyms = (
-        [line.strip().split("\t") for line in file.read_text(encoding="utf-8").splitlines()]
-        for file in (Path(f"{prefix}.{name}.{part}.txt") for part in ("data", "gold"))
-    )
-    return list(zip((cells[0] for cells in terms), hypernyms, strict=True))
-
-
-def discovery_figures(
-    prefix: str, seed: int | None, model: taxorel_tf.Model
-) -> Iterator[tuple[str, pd.Series]]:
-    train = discovery_split(prefix, "training")
-    if seed is None:
-        test = discovery_split(prefix, "test")
-    else:
-        train = [train[row] for row in np.random.default_rng(seed).permutation(len(train))]
-        test, train = train[: len(train) // 5], train[len(train) // 5 :]
-    terms = pd.DataFrame({"id": map(str, range(len(test))), "term": [term for term, _ in test]})
-    pairs = [(term, hypernym) for term, hypernyms in train for hypernym in hypernyms if hypernym]
-
-    def scored(predictions: Sequence[Sequence[str]]) -> pd.Series:
-        rows = (semeval_scores(p, gold) for p, (_, gold) in zip(predictions, test, strict=True))
-        return 100 * pd.DataFrame(rows).mean()
-
-    commonest = pd.Series([hypernym for _, hypernym in pairs]).value_counts().index.tolist()
-    yield "commonest hypernyms", scored([commonest] * len(test))
-    for name, examples in (("taxorel, untaught", None), ("taxorel --train", pairs)):
-        ranked = taxorel_tf.rank(
-            terms=terms, candidates=f"{prefix}.vocabulary.txt", train=examples, checkpoint=model
-        )
-        yield name, scored(ranked.groupby("id", sort=False)["parent_term"].agg(list).tolist())
-
-
-def rank_speed_figures(prefix: str, model: taxorel_tf.Model) -> dict[str, float]:
-    """`rank` with every encoding cached, beside a matrix product and top-k of the same shape."""
-    terms = [term for term, _ in discovery_split(prefix, "test")]
-    candidates = f"{prefix}.vocabulary.txt"
-
-    def seconds_to_rank(terms: list[str]) -> float:
-        return timeit(
-            lambda: taxorel_tf.rank(terms=terms, candidates=candidates, checkpoint=model), number=1
-        )
-
-    _, whole, start_up = map(seconds_to_rank, (terms, terms, terms[:1]))
-    width, random = sentence_vectors(read_terms(terms[:1]), model).size, np.random.default_rng(0)
-    queries, keys = (
-        random.standard_normal((len(rows), width), np.float32)
-        for rows in (terms, read_terms(candidates))
-    )
-    peer = timeit(lambda: np.argpartition(queries @ keys.T, -HYPERNYMS_KEPT), number=1)
-    search = timeit(lambda: nearest(queries, keys, HYPERNYMS_KEPT), number=1)
-    return {
-        "terms": len(queries),
-        "candidates": len(keys),
-        "NumPy, seconds": peer,
-        "rank, seconds": whole,
-        "rank of one term, seconds": start_up,
-        "speed of rank less that start-up, against NumPy": peer / (whole - start_up),
-        "speed of its search alone, against NumPy": peer / search,
-    }
-
-
-def synthetic_taxonomy(size: int, vocabulary: Sequence[str]) -> pd.DataFrame:
-    """A random tree with some six children an inner node, and very short texts."""
-    random = np.random.default_rng(0)
-    parents = (random.random(size) * np.arange(size) / 6).astype(int)
-    own = random.choice([w for w in vocabulary[1000:9000] if w.isalpha()], (size, 2))
-    return pd.DataFrame(
-        {
-            "id": np.arange(size),
-            "term": [" ".join(words) for words in own],
-            "definition": [" ".join(own[parent]) for parent in parents],
-            "parent": ["", *map(str, parents[1:])],
-        }
-    )
-
-
-def scaling_figures(size: int, model: taxorel_tf.Model) -> dict[str, float]:
-    """The whole process of one audit, with nothing cached."""
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, "taxonomy.tsv")
-        write_table(synthetic_taxonomy(size, model.checkpoint.learned.vocabulary), file)
-        flags = [f"--checkpoint={model.folder}", f"--output={folder}/findings.tsv"]
-        run = timed(*TAXOREL, "audit", file, *flags, environment={"TAXOREL_CACHE": folder})
-    return {"seconds": run.seconds, "peak GB": run.peak_mb / 1024}
 
 
 def main(flags: Namespace) -> None:

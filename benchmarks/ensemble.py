@@ -57,21 +57,14 @@ def joined(validation: np.ndarray, targets: np.ndarray, test: np.ndarray) -> np.
     return logits(test, minimize(loss, start).x).argmax(axis=1)
 
 
-def measures(labels: Labels, targets: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
-    """Named as `taxorel evaluate` names them."""
-    found = {"weighted_f1": metrics.averaged_f1(targets, predicted)[0]}
-    for number, name in enumerate(labels.names):
-        gold = targets == number
-        found[f"f1_of_{name}"] = metrics.precision_recall_f1(gold, predicted == number)[2]
-        found[f"pairs_of_{name}"] = int(gold.sum())
-    return found
-
-
 def main(flags: Namespace) -> None:
     pairs = {part: read_pairs(Path(flags.splits, f"{part}.tsv"), labelled=True) for part in PARTS}
     labels = Labels.of(pairs["train"])
     targets = {part: labels.targets(table) for part, table in pairs.items()}
     models = [taxorel_tf.load(checkpoint) for checkpoint in flags.checkpoints]
+    for model in models:
+        if model.labels != labels:
+            raise taxorel_tf.TaxorelError(f"{model.folder}: has other labels than {flags.splits}")
     wordnet = SynsetRelations(open_wordnet())
 
     def edges(table: pd.DataFrame) -> list[np.ndarray]:
@@ -88,7 +81,8 @@ def main(flags: Namespace) -> None:
     results = {}
     for name, used in (("ensemble", np.s_[..., :-1]), ("looked_up", np.s_[...])):
         predicted = joined(validation[used], targets["val"], test[used])
-        results[name] = measures(labels, targets["test"], predicted)
+        results[name] = metrics.by_label(labels.names, targets["test"], predicted)
+        results[name]["weighted_f1"] = metrics.averaged_f1(targets["test"], predicted)[0]
     with replacing(Path(flags.output)) as draft:
         draft.write_text(json.dumps(results, indent=2) + "\n", encoding="utf-8")
 

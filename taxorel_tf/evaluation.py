@@ -75,10 +75,7 @@ def evaluate(model: Model, pairs: PairsLike, *, positive: str | None = None) -> 
         if ratings is not None and ratings.nunique() > 1 and np.ptp(score):
             measures["spearman"] = float(spearmanr(ratings, score).statistic)
     if len(task.labels.names) > 2:
-        for number, name in enumerate(task.labels.names):
-            gold, predicted = task.targets == number, chosen == number
-            measures[f"f1_of_{name}"] = metrics.precision_recall_f1(gold, predicted)[2]
-            measures[f"pairs_of_{name}"] = int(gold.sum())
+        measures |= metrics.by_label(task.labels.names, task.targets, decisions(probabilities))
 
     if model.checkpoint.y_counts:
         y_only = y_only_probabilities(model.checkpoint.y_counts, task.pairs["y"]) @ task.regrouping

@@ -40,6 +40,15 @@ def averaged_f1(gold: np.ndarray, predicted: np.ndarray) -> tuple[float, float]:
     return float(np.average(scores, weights=sizes)), float(np.mean(scores))
 
 
+def by_label(names: Sequence[str], gold: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
+    """Each class's F1, and how many pairs have it."""
+    measures = {}
+    for number, name in enumerate(names):
+        measures[f"f1_of_{name}"] = precision_recall_f1(gold == number, predicted == number)[2]
+        measures[f"pairs_of_{name}"] = int(np.sum(gold == number))
+    return measures
+
+
 def selection_f1(gold: np.ndarray, predicted: np.ndarray, is_a: np.ndarray) -> float:
     """What models are tuned on: F1 of is-a in a binary task, and weighted F1 otherwise."""
     if len(is_a) == 2 and is_a.sum() == 1:

@@ -344,6 +344,28 @@ def test_rank_takes_its_candidates_from_a_thesaurus(command, tmp_path):
     assert row.split("\t")[:5] == ["T:1", "salmon", "1", "urn:1", "Fisch"]
 
 
+def test_a_second_model_orders_the_same_hypernyms_anew(command, trained, tmp_path):
+    candidates, terms = tmp_path / "candidates.txt", tmp_path / "terms.txt"
+    candidates.write_text("tool\nriver\ncity\nfish\ncolour\nbird\n")
+    terms.write_text("salmon\nدرخت\nhammer\n")
+    reranker, output = trained("cross_encoder"), tmp_path / "ranked.tsv"
+    given = f"--terms={terms}", f"--candidates={candidates}", "--top_k=4", f"--output={output}"
+    command("rank", *given)
+    first = read_tsv(output)
+    command("rank", *given, f"--rerank={reranker.folder}")
+    second = read_tsv(output)
+    for column in ("term", "rank", "verdict"):
+        assert second[column].equals(first[column])
+    assert set(map(tuple, second[["term", "parent"]].values)) == set(
+        map(tuple, first[["term", "parent"]].values)
+    )
+    salmon = second[second["term"] == "salmon"]
+    bare = taxorel_tf.load(reranker, dictionary=taxorel_tf.Dictionary(wordnet=False))
+    is_a = bare.predict([("salmon", parent) for parent in salmon["parent"]])["is_a"]
+    assert is_a.is_monotonic_decreasing
+    assert salmon["score"].astype(float).tolist() == pytest.approx(is_a.tolist(), abs=1e-3)
+
+
 def test_rank_learns_from_training_pairs(shipped):
     fish = "cod trout carp herring perch tuna pike haddock eel sardine mackerel halibut"
     tools = "saw drill chisel wrench pliers axe spade file rasp mallet trowel screwdriver"
@@ -401,9 +423,8 @@ def test_a_damaged_cache_is_rebuilt(shipped, encoded, tmp_path, damage):
     assert encoded == [20, 2] * 2
 
 
-def test_the_benchmark_scores_discovery_as_the_task_does(monkeypatch):
-    monkeypatch.syspath_prepend(EXAMPLES.parent / "benchmarks")
-    scores = runpy.run_path(str(EXAMPLES.parent / "benchmarks/curation.py"))["semeval_scores"]
+def test_the_benchmark_scores_discovery_as_the_task_does():
+    scores = runpy.run_path(str(EXAMPLES.parent / "benchmarks/discovery.py"))["semeval_scores"]
     assert scores(["pet", "animal"], ["animal"])["MRR"] == 0
     assert scores(["x", "b"], ["a", "b"])["MRR"] == 0.5
     assert scores(["a", "x"], ["a", "b"])["MAP"] == pytest.approx(0.5333, abs=1e-4)
