@@ -284,6 +284,8 @@ experiment_transformer() {
     local shipped=checkpoints/shipped untuned=checkpoints/untuned lexical
     lexical=$(terms_only bless lexical)
     measure $untuned/bless.json $shipped "$lexical/test.tsv" --positive=hyper
+    prepare balanced.tsv prepare_balanced --positive=hyper --source "$data"/pairs/bless/*.tsv
+    measure $untuned/balanced.json $shipped data/balanced.tsv --positive=is_a
     measure $untuned/root09.json $shipped "$data/pairs/root09/test.tsv" --positive=HYPER
     measure $untuned/cases.json $shipped tests/cases/relations.tsv
     for split in random lexical; do
