@@ -78,6 +78,14 @@ def test_the_index_of_wordnet_survives_a_full_disk_and_a_kill(
     assert taxorel(*command).out.endswith("wordnet\twordnet\n")
 
 
+def test_a_full_disk_under_the_cache_changes_no_finding(taxorel, tmp_path, monkeypatch, caplog):
+    monkeypatch.setenv("TAXOREL_CACHE", str(tmp_path))
+    with disk_full_after(20_000):
+        cramped = taxorel(*WRITERS["out.html"])
+    assert (cramped.status, "without this cache" in caplog.text) == (0, True)
+    assert taxorel(*WRITERS["out.html"]).out == cramped.out
+
+
 @pytest.fixture
 def retraining(trained, vectors, tmp_path):
     """A checkpoint, and the command that trains over it."""

@@ -11,7 +11,6 @@ from taxorel_tf import TaxorelError
 from taxorel_tf.formats.pairs import read_pairs
 from taxorel_tf.formats.vectors import read_vectors
 from taxorel_tf.training.board import Board
-from taxorel_tf.training.trainer import Trainer
 
 
 def contents(folder):
@@ -55,9 +54,9 @@ def test_an_interrupted_run_spares_the_old_model_and_resumes_to_the_same_weights
         np.testing.assert_allclose(resumed.learned.arrays[name], weight, atol=1e-6)
 
 
-@pytest.mark.parametrize(("had_schedule", "then"), [(True, [2]), (False, [1, 2])])
-def test_a_run_on_a_schedule_resumes_only_from_one_that_had_it(
-    fit, trained, tmp_path, monkeypatch, had_schedule, then
+@pytest.mark.parametrize(("epochs", "then"), [(2, [2]), (3, [1, 2])])
+def test_a_run_on_a_schedule_resumes_only_from_one_of_its_length(
+    fit, trained, tmp_path, monkeypatch, epochs, then
 ):
     straight, logged = trained("cross_encoder").checkpoint.provenance["model"], []
 
@@ -67,11 +66,8 @@ def test_a_run_on_a_schedule_resumes_only_from_one_that_had_it(
             raise KeyboardInterrupt
 
     monkeypatch.setattr(Board, "log", log_and_interrupt_once)
-    with monkeypatch.context() as earlier:
-        if not had_schedule:  # as in 0.1.0
-            earlier.setattr(Trainer, "rate", lambda trainer: trainer.settings.learning_rate)
-        with pytest.raises(KeyboardInterrupt):
-            fit(tmp_path / "model", "cross_encoder")
+    with pytest.raises(KeyboardInterrupt):
+        fit(tmp_path / "model", "cross_encoder", epochs=epochs)
 
     resumed = fit(tmp_path / "model", "cross_encoder").checkpoint.provenance["model"]
     assert logged[2:] == then

@@ -12,6 +12,7 @@ from urllib.parse import parse_qsl, quote
 from xml.sax.saxutils import escape, quoteattr
 
 import pytest
+from full_disk import disk_full_after
 
 from taxorel_tf.cli.definition_flags import add_definition_flags, dictionary_from
 from taxorel_tf.definitions.wikipedia_api import WikipediaApi
@@ -241,6 +242,13 @@ def test_a_bad_dump_leaves_the_earlier_index_and_nothing_else(tmp_path, xml, mes
         build_index([tmp_path / "wiki.xml"], tmp_path / "index")
     assert {path.name for path in tmp_path.iterdir()} == {"wiki.xml", "index"}
     assert (tmp_path / "index").read_text() == "earlier"
+
+
+def test_a_full_disk_leaves_the_earlier_index(tmp_path, index_path):
+    (tmp_path / "index").write_text("earlier")
+    with disk_full_after(5000), pytest.raises(TaxorelError, match="cannot write"):
+        build_index([index_path.with_name("wiki.xml")], tmp_path / "index")
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("index", "earlier")]
 
 
 def test_an_index_never_replaces_its_dump(tmp_path):

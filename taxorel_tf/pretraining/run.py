@@ -74,7 +74,7 @@ def pretrain(
     texts = len({sense[:2] for sense in training.pairs.senses})
     logging.getLogger(__name__).info("%d texts; %d word pairs left out", texts, len(left_out))
 
-    # The rate falls to the last epoch, so the run never stops early, and only its like resumes it.
+    # The rate falls to the last epoch, so the run never stops early.
     schedule = replace(settings, patience=settings.epochs)
     identity = fingerprint(
         schedule, [training, validation], vectors, asdict(plan), sorted(left_out)

@@ -22,7 +22,7 @@ _PAIRS_SHOWN = 5
 
 
 @contextmanager
-def writing() -> Iterator[None]:
+def full_disk_as_os_error() -> Iterator[None]:
     """TensorFlow's writer reports a full disk as an error of its own."""
     try:
         yield

@@ -17,7 +17,7 @@ from taxorel_tf.labels import Labels
 from taxorel_tf.models import ARCHITECTURES
 from taxorel_tf.models.keras_classifier import KerasClassifier
 from taxorel_tf.settings import Settings
-from taxorel_tf.training.board import Board, writing
+from taxorel_tf.training.board import Board, full_disk_as_os_error
 from taxorel_tf.training.starting_point import new_network
 from taxorel_tf.training.trainer import Trainer, validation_measures
 from taxorel_tf.training.workspace import RESUME
@@ -45,7 +45,10 @@ def fit_network(
         if "pretrained_relations" in learned.options:
             _rename_relations(trainer)
         logs = folder / LOGS / name
-        with writing(), Board(logs, settings, classifier, validation, labels) as board:
+        with (
+            full_disk_as_os_error(),
+            Board(logs, settings, classifier, validation, labels) as board,
+        ):
             report[name] = trainer.fit(folder / RESUME / f"{name}.safetensors", board)
         probabilities.append(trainer.validate())
     if network.fit_combiner:

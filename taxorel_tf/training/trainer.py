@@ -190,9 +190,7 @@ class Trainer:
         with reading(file, safetensors.SafetensorError), safetensors.safe_open(file, "np") as saved:
             history = json.loads(saved.metadata()["history"])
             arrays = [saved.get_tensor(str(number)) for number in range(len(saved.keys()))]
-        # Another release's optimiser may have kept other variables, such as a constant rate.
-        fits = len(arrays) == len(self._state) + len(self._trained)
-        if not fits or len(history) > (self.settings.epochs or 0):
+        if len(history) > (self.settings.epochs or 0):
             return [], []
         for variable, value in zip(self._state, arrays, strict=False):
             variable.assign(value)

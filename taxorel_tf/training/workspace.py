@@ -15,6 +15,7 @@ from taxorel_tf.checkpoint import CHECKPOINT_FILES, LOGS, is_checkpoint
 from taxorel_tf.classifier import Examples
 from taxorel_tf.errors import TaxorelError, writing
 from taxorel_tf.formats.vectors import WordVectors
+from taxorel_tf.models import ARCHITECTURES
 from taxorel_tf.settings import Settings
 from taxorel_tf.storage import move_into_place
 
@@ -37,7 +38,10 @@ def fingerprint(
     settings: Settings, examples: Sequence[Examples], vectors: WordVectors | None, *more: object
 ) -> str:
     """Equal for two runs exactly if one may go on from where the other stopped."""
-    digest = hashlib.sha256(json.dumps([asdict(replace(settings, epochs=None)), more]).encode())
+    architecture = ARCHITECTURES.get(settings.architecture)
+    if not (architecture and architecture.has_backbone):  # whose rate falls to the last epoch
+        settings = replace(settings, epochs=None)
+    digest = hashlib.sha256(json.dumps([asdict(settings), more]).encode())
     for pairs, targets in examples:
         digest.update(json.dumps(pairs.entries).encode())
         for array in (pairs.x, pairs.y, targets):
