@@ -86,7 +86,7 @@ def rank_candidates(
         if len(pairs):
             parts.append(best_parents(pairs.assign(score=placer(pairs, figures)), top_k))
     if reranker:
-        asked = dict(zip(evidence.new_rows, terms, strict=True))
+        asked = dict(zip(evidence.new_rows.tolist(), terms, strict=True))
         parts = [_reranked(part, asked, parents, reranker) for part in parts]
     verdicts = np.where(is_readable_term, "ranked", UNREADABLE).tolist()
     return placements_table(terms, evidence.new_rows, parts, parents, {"verdict": verdicts})
