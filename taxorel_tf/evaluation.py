@@ -75,7 +75,7 @@ def evaluate(model: Model, pairs: PairsLike, *, positive: str | None = None) -> 
         if ratings is not None and ratings.nunique() > 1 and np.ptp(score):
             measures["spearman"] = float(spearmanr(ratings, score).statistic)
     if len(task.labels.names) > 2:
-        measures |= metrics.by_label(task.labels.names, task.targets, decisions(probabilities))
+        measures |= metrics.by_label(task.labels.names, task.targets, chosen)
 
     if model.checkpoint.y_counts:
         y_only = y_only_probabilities(model.checkpoint.y_counts, task.pairs["y"]) @ task.regrouping

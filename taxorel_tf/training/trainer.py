@@ -122,12 +122,13 @@ class Trainer:
     def batches(self, random: np.random.Generator) -> Iterator[Batch]:
         pairs, targets = self.training
         order, size = random.permutation(len(pairs)), self.settings.batch_size or 1
-        batches = np.split(order, range(size, len(order), size))
+        starts = np.arange(self.steps) * size
         if self._architecture.reads_pairs:
             lengths = np.where(self.senses < 0, 0, self.inputs.lengths[self.senses]).max(axis=1)
             order = order[np.argsort((lengths[pairs.x] + lengths[pairs.y])[order], kind="stable")]
-            batches = [order[at * size :][:size] for at in random.permutation(self.steps)]
-        for rows in batches:
+            starts = random.permutation(starts)
+        for start in starts:
+            rows = order[start : start + size]
             entries, (x, y) = np.unique([pairs.x[rows], pairs.y[rows]], return_inverse=True)
             yield Batch(entries, x, y, targets[rows])
 
