@@ -7,7 +7,7 @@ setup(
     package_dir={"taxorel_tf.shipped": "checkpoints/shipped"},
     package_data={
         "taxorel_tf": ["py.typed"],
-        "taxorel_tf.curation": ["page/*"],
+        "taxorel_tf.review": ["page/*"],
         "taxorel_tf.shipped": ["*"],
     },
 )

@@ -21,7 +21,7 @@ from xml.sax.saxutils import escape
 from taxorel_tf.cli.running import Parser, run_main
 from taxorel_tf.definitions.wikipedia_index import WikipediaIndex, build_index
 from taxorel_tf.formats.corpora import read_sentences
-from taxorel_tf.vector_training import VectorSettings, train_vectors
+from taxorel_tf.vectors.training import VectorSettings, train_vectors
 
 _VOCABULARY = 5000
 

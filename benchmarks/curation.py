@@ -26,13 +26,13 @@ import taxorel_tf
 from taxorel_tf.checkpoint import SHIPPED
 from taxorel_tf.cli.running import Parser, run_main
 from taxorel_tf.curation.encodings import Encoder
-from taxorel_tf.curation.graph import Graph
+from taxorel_tf.curation.learning.planting import wrong_parents
 from taxorel_tf.curation.matrices import paired
-from taxorel_tf.curation.planting import wrong_parents
 from taxorel_tf.definitions.senses import Sense
-from taxorel_tf.formats.concepts import Concept
 from taxorel_tf.formats.outputs import write_table
 from taxorel_tf.formats.taxonomy import read_taxonomy, read_terms
+from taxorel_tf.taxonomy.concepts import Concept
+from taxorel_tf.taxonomy.graph import Graph
 
 PLACES_KEPT = 10
 VOTE_TEMPERATURE = 0.05
@@ -76,7 +76,7 @@ def with_errors(table: pd.DataFrame, random: np.random.Generator) -> Task:
     moved = random.permutation(np.flatnonzero(table["parent"].isin(ids)))[: len(graph.edges) // 20]
     gold: list[int] = []
     for rows, near in zip(np.array_split(moved, 2), (True, False), strict=True):
-        edges = table.loc[rows, ["id", "parent"]].map(taxonomy.places.get).to_numpy(int)
+        edges = table.loc[rows, ["id", "parent"]].map(taxonomy.indices.get).to_numpy(int)
         parents = wrong_parents(graph, edges, random, near=near)
         table.loc[rows[parents >= 0], "parent"] = [ids[place] for place in parents[parents >= 0]]
         gold.extend(rows[parents >= 0])
@@ -126,7 +126,7 @@ def audit_figures(task: Task, model: taxorel_tf.Model) -> dict[str, float]:
     wrong = set(zip(task.gold["id"], task.gold["parent"], strict=True))
     is_wrong = np.array([edge in wrong for edge in zip(edges["id"], edges["parent"], strict=True)])
     vectors = sentence_vectors(taxonomy.concepts, model)
-    child, parent = (edges[end].map(taxonomy.places).to_numpy() for end in ("id", "parent"))
+    child, parent = (edges[end].map(taxonomy.indices).to_numpy() for end in ("id", "parent"))
     # A small parent is suspect only because errors are planted under inner nodes alike.
     family_sizes = np.bincount(parent)[parent]
     is_warned = (edges["level"] == "warning").to_numpy()

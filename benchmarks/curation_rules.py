@@ -16,14 +16,14 @@ import pandas as pd
 import taxorel_tf
 from taxorel_tf.checkpoint import SHIPPED
 from taxorel_tf.cli.running import Parser, run_main
+from taxorel_tf.curation.audit.alternative_parents import compare_with_alternatives
 from taxorel_tf.curation.encodings import Encoder
-from taxorel_tf.curation.evidence import Evidence
-from taxorel_tf.curation.graph import Graph
-from taxorel_tf.curation.habits import DOUBT_RULE, PARENT_RULE, fit_judge, fit_ranker
-from taxorel_tf.curation.rivals import compare_with_rivals
-from taxorel_tf.curation.survey import survey
-from taxorel_tf.formats.concepts import Taxonomy
+from taxorel_tf.curation.features.candidate_table import candidate_table
+from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
+from taxorel_tf.curation.learning.rankers import DOUBT_RULE, PARENT_RULE, fit_judge, fit_ranker
 from taxorel_tf.formats.taxonomy import read_taxonomy
+from taxorel_tf.taxonomy.concepts import Taxonomy
+from taxorel_tf.taxonomy.graph import Graph
 
 SUBTREES_A_TAXONOMY, CONCEPTS_A_SUBTREE = 25, 22
 
@@ -47,20 +47,24 @@ def main(flags: Namespace) -> None:
     files = sorted(Path(flags.tasks).glob("*/place/taxonomy.tsv"))
     if not files:
         raise taxorel_tf.TaxorelError(f"{flags.tasks}: holds no */place/taxonomy.tsv")
-    trees = [Evidence(tree, encoder) for file in files for tree in subtrees(read_taxonomy(file))]
-    surveys = [survey(tree, tree.children, planting=True) for tree in trees]
+    trees = [
+        EncodedTaxonomy(tree, encoder) for file in files for tree in subtrees(read_taxonomy(file))
+    ]
+    candidate_tables = [candidate_table(tree, tree.children, planting=True) for tree in trees]
 
     pairs = pd.concat(
         one.pairs.assign(child=one.pairs["child"] + number * CONCEPTS_A_SUBTREE)
-        for number, one in enumerate(surveys)
+        for number, one in enumerate(candidate_tables)
     )
-    figures = pd.concat(one.figures[list(PARENT_RULE.weights)] for one in surveys)
-    ranker = fit_ranker(pairs.reset_index(drop=True), figures)
+    features = pd.concat(one.features[list(PARENT_RULE.weights)] for one in candidate_tables)
+    ranker = fit_ranker(pairs.reset_index(drop=True), features)
     comparisons = pd.concat(
-        compare_with_rivals(tree, one, ranker(one.figures)).figures[list(DOUBT_RULE.weights)]
-        for tree, one in zip(trees, surveys, strict=True)
+        compare_with_alternatives(tree, one, ranker(one.features)).features[
+            list(DOUBT_RULE.weights)
+        ]
+        for tree, one in zip(trees, candidate_tables, strict=True)
     )
-    judge = fit_judge(pd.concat(one.trials for one in surveys), comparisons)
+    judge = fit_judge(pd.concat(one.trials for one in candidate_tables), comparisons)
     # A softmax ignores the ranker's bias.
     for weights in (ranker.weights, judge.weights | {"bias": judge.bias}):
         print(pd.Series(weights).round(2).to_string(), end="\n\n")

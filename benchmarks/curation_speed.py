@@ -11,7 +11,7 @@ from discovery import HYPERNYMS_KEPT, discovery_split
 from processes import TAXOREL, timed
 
 import taxorel_tf
-from taxorel_tf.curation.search import nearest
+from taxorel_tf.curation.candidates.search import nearest
 from taxorel_tf.formats.outputs import write_table
 from taxorel_tf.formats.taxonomy import read_terms
 

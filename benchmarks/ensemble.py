@@ -14,14 +14,14 @@ from scipy.special import log_softmax
 from sklearn.linear_model import LogisticRegression
 
 import taxorel_tf
-from taxorel_tf import metrics
 from taxorel_tf.cli.running import Parser, run_main
 from taxorel_tf.definitions.wordnet_corpus import open_wordnet
 from taxorel_tf.formats.pairs import read_pairs
-from taxorel_tf.labels import RELATIONS, Labels
+from taxorel_tf.language.text import lookup_key
+from taxorel_tf.models import metrics
+from taxorel_tf.models.labels import RELATIONS, Labels
 from taxorel_tf.pretraining.relations import SynsetRelations, among
 from taxorel_tf.storage import replacing
-from taxorel_tf.text import lookup_key
 
 PARTS = ("train", "val", "test")
 SENSES = 12

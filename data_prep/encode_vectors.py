@@ -6,7 +6,7 @@ from taxorel_tf.cli.running import Parser, run_main
 from taxorel_tf.formats.pairs import read_pairs
 from taxorel_tf.formats.vectors import write_vectors
 from taxorel_tf.storage import refuse_to_overwrite
-from taxorel_tf.term_vectors import distinct_terms, encode_terms
+from taxorel_tf.vectors.from_backbone import distinct_terms, encode_terms
 
 
 def main(flags: Namespace) -> None:

@@ -9,7 +9,7 @@ from taxorel_tf.cli.running import Parser, run_main
 from taxorel_tf.datasets.wordnet_graph import WordNetGraph
 from taxorel_tf.formats.outputs import check_output, write_table
 from taxorel_tf.formats.pairs import read_pairs
-from taxorel_tf.labels import Labels
+from taxorel_tf.models.labels import Labels
 
 
 def main(flags: Namespace) -> None:

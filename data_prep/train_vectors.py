@@ -7,7 +7,7 @@ from dataclasses import fields
 
 from taxorel_tf.cli.running import Parser, run_main
 from taxorel_tf.storage import refuse_to_overwrite
-from taxorel_tf.vector_training import METHODS, VectorSettings, train_vectors
+from taxorel_tf.vectors.training import METHODS, VectorSettings, train_vectors
 
 # WordNet also lists "the City" and "No.", which in folded text would swallow everyday words.
 _COMPOUND = re.compile(r"(?!(?:the|an?)_).+[_-]")

@@ -3,39 +3,38 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from taxorel_tf.errors import TaxorelError
+from taxorel_tf.errors import TaxorelError as TaxorelError
 
 if TYPE_CHECKING:
-    from taxorel_tf.api import (
-        Dictionary,
-        Model,
-        analyze,
-        audit,
-        changes,
-        evaluate,
-        export,
-        load,
-        place,
-        predict,
-        rank,
-        train,
-    )
+    from taxorel_tf.api.audit import audit as audit
+    from taxorel_tf.api.changes import changes as changes
+    from taxorel_tf.api.loading import load as load
+    from taxorel_tf.api.pairs import analyze as analyze
+    from taxorel_tf.api.pairs import evaluate as evaluate
+    from taxorel_tf.api.pairs import export as export
+    from taxorel_tf.api.pairs import predict as predict
+    from taxorel_tf.api.pairs import train as train
+    from taxorel_tf.api.place import place as place
+    from taxorel_tf.api.place import rank as rank
+    from taxorel_tf.definitions.dictionary import Dictionary as Dictionary
+    from taxorel_tf.scoring import Model as Model
 
-__all__ = [
-    "Dictionary",
-    "Model",
-    "TaxorelError",
-    "analyze",
-    "audit",
-    "changes",
-    "evaluate",
-    "export",
-    "load",
-    "place",
-    "predict",
-    "rank",
-    "train",
-]
+_MODULES = {
+    "Dictionary": "definitions.dictionary",
+    "Model": "scoring",
+    "TaxorelError": "errors",
+    "analyze": "api.pairs",
+    "audit": "api.audit",
+    "changes": "api.changes",
+    "evaluate": "api.pairs",
+    "export": "api.pairs",
+    "load": "api.loading",
+    "place": "api.place",
+    "predict": "api.pairs",
+    "rank": "api.place",
+    "train": "api.pairs",
+}
+__all__ = list(_MODULES)
 
 
 def __dir__() -> list[str]:
@@ -44,6 +43,6 @@ def __dir__() -> list[str]:
 
 def __getattr__(name: str) -> Any:
     # On first use, so that importing one small module does not load pandas.
-    if name in __all__:
-        return getattr(import_module("taxorel_tf.api"), name)
+    if name in _MODULES:
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -8,9 +8,9 @@ from typing import Any
 
 import safetensors.numpy
 
-from taxorel_tf.classifier import Graph, Learned
 from taxorel_tf.errors import TaxorelError, reading
-from taxorel_tf.labels import Labels
+from taxorel_tf.models.interface import Graph, Learned
+from taxorel_tf.models.labels import Labels
 from taxorel_tf.storage import PathLike, set_aside
 
 FORMAT, FORMAT_VERSION = "taxorel-checkpoint", 1

@@ -12,14 +12,14 @@ from tqdm import tqdm
 
 from taxorel_tf.baselines import BASELINES
 from taxorel_tf.checkpoint import CONFIG, SHIPPED, read_checkpoint
-from taxorel_tf.classifier import Classified, Classifier
 from taxorel_tf.definitions.dictionary import DefinedPairs, Dictionary
 from taxorel_tf.errors import TaxorelError, reading
 from taxorel_tf.formats.pairs import PAIRS, PairsLike, read_pairs
 from taxorel_tf.formats.pipes import rereadable
 from taxorel_tf.formats.tables import ROWS_A_CHUNK, read_chunks
-from taxorel_tf.labels import UNREADABLE
 from taxorel_tf.models import ARCHITECTURES
+from taxorel_tf.models.interface import Classified, Classifier
+from taxorel_tf.models.labels import UNREADABLE
 from taxorel_tf.storage import PathLike
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ class Model:
             if name not in ARCHITECTURES:
                 raise TaxorelError(f"{self.folder / CONFIG}: unknown architecture '{name}'")
             if learned.graphs:
-                from taxorel_tf.runtime.classifier import CompiledClassifier
+                from taxorel_tf.runtime.onnx_classifier import CompiledClassifier
 
                 return CompiledClassifier(learned)
             from taxorel_tf.models.keras_classifier import KerasClassifier

@@ -11,8 +11,8 @@ import pytest
 import taxorel_tf
 from taxorel_tf.cli.main import run
 from taxorel_tf.formats.vectors import write_vectors
+from taxorel_tf.language.text import words
 from taxorel_tf.models import ARCHITECTURES
-from taxorel_tf.text import words
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 TRAIN, VAL, GLOSSARY = (EXAMPLES / f"{name}.tsv" for name in ("train", "val", "glossary"))

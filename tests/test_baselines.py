@@ -29,13 +29,13 @@ from taxorel_tf.baselines.kernels import Ksim, compose
 from taxorel_tf.baselines.measures import MEASURES, Profiles
 from taxorel_tf.baselines.threshold import best_cut
 from taxorel_tf.baselines.triples import Triple, find_triples
-from taxorel_tf.classifier import Examples, Learned
 from taxorel_tf.definitions.dictionary import Dictionary
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats.pairs import read_pairs
 from taxorel_tf.formats.vectors import WordVectors
-from taxorel_tf.labels import Labels
-from taxorel_tf.settings import Settings
+from taxorel_tf.models.interface import Examples, Learned
+from taxorel_tf.models.labels import Labels
+from taxorel_tf.models.settings import Settings
 
 KINDS = {
     "tree": ["oak", "elm", "ash", "fir", "yew", "pine"],

@@ -31,7 +31,7 @@ def bulk(*arguments):
 
 def score_files(pattern, folder, checkpoint=SHIPPED):
     """In this process, and with no WordNet."""
-    from taxorel_tf.bulk import score_files
+    from taxorel_tf.serving.bulk import score_files
 
     load = partial(Model, checkpoint, dictionary=Dictionary(wordnet=False))
     return score_files(str(pattern), str(folder), load_model=load)

@@ -13,16 +13,16 @@ import pytest
 from small_models import EXAMPLES
 
 import taxorel_tf
-from taxorel_tf.curation.cues import defines_a_part, says_the_same
+from taxorel_tf.curation.audit.cues import defines_a_part, says_the_same
+from taxorel_tf.curation.candidates.shortlists import neighbours_of
 from taxorel_tf.curation.descriptions import describe
 from taxorel_tf.curation.encodings import Encoder
-from taxorel_tf.curation.evidence import Evidence
-from taxorel_tf.curation.figures import figures_of
-from taxorel_tf.curation.findings import LEVELS
-from taxorel_tf.curation.graph import Graph
-from taxorel_tf.curation.shortlists import neighbours_of
-from taxorel_tf.formats.concepts import Concept, Taxonomy
+from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
+from taxorel_tf.curation.features.pairs import pair_features
 from taxorel_tf.formats.taxonomy import read_taxonomy
+from taxorel_tf.review.findings import LEVELS
+from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
+from taxorel_tf.taxonomy.graph import Graph
 
 TAXONOMY, NEW_TERMS = EXAMPLES / "taxonomy.tsv", EXAMPLES / "new_terms.tsv"
 
@@ -106,9 +106,12 @@ own|bacterial gene|A unit of heredity in bacteria.|gene""")
     assert relations[["bark", "sofa"]].tolist() == ["part_of", "synonym"]
 
     taxonomy = read_taxonomy(rows)
-    evidence, children = Evidence(taxonomy, Encoder(shipped)), rows["id"][rows["parent"] != ""]
-    assert children[defines_a_part(evidence, *taxonomy.edges.T)].tolist() == ["bark"]
-    assert children[says_the_same(evidence, *taxonomy.edges.T)].tolist() == ["sofa"]
+    encoded, children = (
+        EncodedTaxonomy(taxonomy, Encoder(shipped)),
+        rows["id"][rows["parent"] != ""],
+    )
+    assert children[defines_a_part(encoded, *taxonomy.edges.T)].tolist() == ["bark"]
+    assert children[says_the_same(encoded, *taxonomy.edges.T)].tolist() == ["sofa"]
 
 
 @pytest.mark.parametrize(
@@ -159,17 +162,17 @@ def test_habits_are_learned_from_the_taxonomy(shipped):
 
 
 def test_an_edge_adds_nothing_to_its_own_evidence(shipped):
-    def figures(parent):
+    def features(parent):
         rows = table(GOODS)
         rows.loc[rows["id"] == "owl", "parent"] = parent
         taxonomy = read_taxonomy(rows)
-        evidence = Evidence(taxonomy, Encoder(shipped))
+        encoded = EncodedTaxonomy(taxonomy, Encoder(shipped))
         pair = pd.DataFrame(
-            {"child": [taxonomy.places["owl"]], "parent": [taxonomy.places["fish"]]}
+            {"child": [taxonomy.indices["owl"]], "parent": [taxonomy.indices["fish"]]}
         )
-        return figures_of(evidence, pair, neighbours_of(evidence, pair["child"].to_numpy()))
+        return pair_features(encoded, pair, neighbours_of(encoded, pair["child"].to_numpy()))
 
-    pd.testing.assert_frame_equal(figures("fish"), figures("machine"), atol=1e-3)
+    pd.testing.assert_frame_equal(features("fish"), features("machine"), atol=1e-3)
 
 
 def test_cycles_come_with_their_weakest_edge(shipped):
@@ -189,7 +192,7 @@ def test_the_smallest_taxonomies_have_a_row_for_each_edge(shipped, edges):
 
 
 def test_a_deep_chain_is_audited_to_its_end(shipped, monkeypatch):
-    monkeypatch.setattr("taxorel_tf.curation.survey.CHILDREN_A_GROUP", 500)
+    monkeypatch.setattr("taxorel_tf.curation.features.candidate_table.CHILDREN_A_GROUP", 500)
     rows = table("\n".join(f"{n}|link {n % 7}|A link.|{n - 1 if n else ''}" for n in range(2000)))
     findings = taxorel_tf.audit(rows, all_edges=True, checkpoint=shipped)
     assert of_kind(findings, "doubtful_edge")["score"].count() == 1999
@@ -321,7 +324,7 @@ def test_a_term_is_placed_alike_whatever_comes_with_it(shipped):
 
 
 def test_rank_finds_hypernyms_across_blocks(command, tmp_path, monkeypatch):
-    monkeypatch.setattr("taxorel_tf.curation.retrieval._CANDIDATES_A_BLOCK", 4)
+    monkeypatch.setattr("taxorel_tf.curation.candidates.retrieval._CANDIDATES_A_BLOCK", 4)
     candidates, terms = tmp_path / "candidates.txt", tmp_path / "terms.txt"
     candidates.write_text("tool\nsalmon\nriver\nدرخت\ncity\nfish\nfish\ncolour\nhammer\n")
     terms.write_text("salmon\nhammer\n")
@@ -386,7 +389,7 @@ def test_an_audit_imports_no_library_that_is_slow_to_load():
 
 def test_sharing_the_work_among_threads_changes_no_placement(shipped, monkeypatch):
     whole = taxorel_tf.place(TAXONOMY, terms=NEW_TERMS, checkpoint=shipped)
-    monkeypatch.setattr("taxorel_tf.curation.survey._CHILDREN_A_THREAD", 4)
+    monkeypatch.setattr("taxorel_tf.curation.features.candidate_table._CHILDREN_A_THREAD", 4)
     parted = taxorel_tf.place(TAXONOMY, terms=NEW_TERMS, checkpoint=shipped)
     pd.testing.assert_frame_equal(parted, whole, atol=1e-3)
 

@@ -6,13 +6,13 @@ import pytest
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from taxorel_tf.curation.fitting import Rule, choice_loss, refined, yes_or_no_loss
-from taxorel_tf.curation.graph import Graph
+from taxorel_tf.curation.candidates.search import VectorIndex, WordIndex, nearest
+from taxorel_tf.curation.features.wording import Wording
+from taxorel_tf.curation.learning.fitting import Rule, choice_loss, refined, yes_or_no_loss
+from taxorel_tf.curation.learning.planting import wrong_parents
 from taxorel_tf.curation.matrices import paired, unit
-from taxorel_tf.curation.planting import wrong_parents
-from taxorel_tf.curation.search import VectorIndex, WordIndex, nearest
-from taxorel_tf.curation.wording import Wording
 from taxorel_tf.definitions.senses import Sense
+from taxorel_tf.taxonomy.graph import Graph
 
 
 @pytest.fixture
@@ -70,13 +70,13 @@ def test_a_near_wrong_parent_is_an_unrelated_inner_node_within_three_steps(rando
 
 
 def test_a_judge_is_a_logistic_regression(random):
-    figures = pd.DataFrame(random.normal(size=(2000, 2)) * [1, 9], columns=["a", "b"])
-    is_yes = (figures @ [2, -0.1] + random.logistic(size=2000) > 1).to_numpy()
+    features = pd.DataFrame(random.normal(size=(2000, 2)) * [1, 9], columns=["a", "b"])
+    is_yes = (features @ [2, -0.1] + random.logistic(size=2000) > 1).to_numpy()
     weights = random.random(2000)
     far_off = Rule({"a": -20.0})
-    rule = refined(far_off, figures, yes_or_no_loss(is_yes, weights, shift=0.5), stiffness=1e-3)
-    expected = LogisticRegression(C=1e6).fit(figures, is_yes, weights).decision_function(figures)
-    assert rule(figures) + 0.5 == pytest.approx(expected, abs=0.1)
+    rule = refined(far_off, features, yes_or_no_loss(is_yes, weights, shift=0.5), stiffness=1e-3)
+    expected = LogisticRegression(C=1e6).fit(features, is_yes, weights).decision_function(features)
+    assert rule(features) + 0.5 == pytest.approx(expected, abs=0.1)
 
 
 @pytest.mark.parametrize(("children", "weight"), [(2, 1), (4000, -2)])

@@ -16,7 +16,7 @@ from taxorel_tf.datasets import frequent_edges
 from taxorel_tf.datasets.wordnet_graph import WordNetGraph
 from taxorel_tf.formats.counted_pairs import read_webisa
 from taxorel_tf.formats.pairs import read_pairs
-from taxorel_tf.term_vectors import distinct_terms, encode_terms
+from taxorel_tf.vectors.from_backbone import distinct_terms, encode_terms
 
 SCRIPTS = Path(__file__).parents[1] / "data_prep"
 PARTS = ("train", "test", "val")

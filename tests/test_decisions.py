@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 import taxorel_tf
 from taxorel_tf import TaxorelError
-from taxorel_tf.curation.changes import Change, write_changes
-from taxorel_tf.curation.decisions import read_decisions, undecided
-from taxorel_tf.curation.findings import Finding
+from taxorel_tf.review.changes import Change, write_changes
+from taxorel_tf.review.decisions import read_decisions, undecided
+from taxorel_tf.review.findings import Finding
 
 VERSION_1 = Path(__file__).parent / "fixtures" / "decisions-v1.json"
 LARCH = Finding("warning", "doubtful_edge", "T:4", "larch", "T:3", "palm")

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from taxorel_tf import Dictionary, TaxorelError
 from taxorel_tf.definitions import wordnet_corpus
 from taxorel_tf.formats.pairs import read_pairs
+from taxorel_tf.language.text import lookup_key, phrase
 from taxorel_tf.storage import cache_folder
-from taxorel_tf.text import lookup_key, phrase
 
 
 def first_sense(term, **sources):

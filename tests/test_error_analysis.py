@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import taxorel_tf
-from taxorel_tf.classifier import Classified
+from taxorel_tf.models.interface import Classified
 
 
 class SaysIsAWhenMentioned:

@@ -1,7 +1,7 @@
 import pytest
 
 from taxorel_tf.formats.pairs import read_pairs
-from taxorel_tf.labels import Labels
+from taxorel_tf.models.labels import Labels
 
 
 @pytest.mark.parametrize(

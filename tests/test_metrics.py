@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import f1_score, precision_recall_fscore_support
 
-from taxorel_tf import metrics
-from taxorel_tf.y_only import count_labels, y_only_probabilities
+from taxorel_tf.evaluation.y_only import count_labels, y_only_probabilities
+from taxorel_tf.models import metrics
 
 
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3)), min_size=1))

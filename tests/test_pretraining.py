@@ -6,14 +6,14 @@ import taxorel_tf
 from taxorel_tf.definitions.wordnet_corpus import open_wordnet
 from taxorel_tf.formats.pairs import read_pairs
 from taxorel_tf.formats.vectors import write_vectors
-from taxorel_tf.labels import RELATIONS
+from taxorel_tf.models.labels import RELATIONS
+from taxorel_tf.models.settings import Settings
 from taxorel_tf.pretraining.entries import make_entries
 from taxorel_tf.pretraining.left_out import discovery_pairs, taxonomy_pairs
 from taxorel_tf.pretraining.relations import SynsetRelations
 from taxorel_tf.pretraining.run import Plan, pretrain
 from taxorel_tf.pretraining.sampling import Sampler
 from taxorel_tf.pretraining.trainer import Pretrainer
-from taxorel_tf.settings import Settings
 
 WORDS = [*(name for name in NOUNS if "_" not in name), "beast", "hot", "cold"]
 

@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
-from taxorel_tf.curation.changes import write_changes
-from taxorel_tf.curation.decisions import read_decisions, undecided
-from taxorel_tf.curation.findings import Finding
-from taxorel_tf.curation.report import write_report
-from taxorel_tf.formats.concepts import Concept, Taxonomy
+from taxorel_tf.review.changes import write_changes
+from taxorel_tf.review.decisions import read_decisions, undecided
+from taxorel_tf.review.findings import Finding
+from taxorel_tf.review.report import write_report
+from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
 
 EARLIER = Path(__file__).parent / "fixtures" / "decisions-v1.json"
 MARKUP = '=</script><img src="x.png" onerror="document.title=1">\n{{ 7 * 7 }}'

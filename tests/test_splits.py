@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from taxorel_tf.datasets.frequent_edges import FrequentEdges
 from taxorel_tf.datasets.negatives import may_be_negative, one_to_eight, unrelated_pairs
 from taxorel_tf.datasets.splits import lexical_split, random_split, sample_with_inverses
-from taxorel_tf.text import lookup_key
+from taxorel_tf.language.text import lookup_key
 
 TERMS = st.sampled_from(["oak tree", "Oak_Tree", "كتاب", "کتاب", "nan", *"abcdefgh"])
 TABLES = st.lists(st.tuples(TERMS, TERMS, st.sampled_from(["yes", "no"])), min_size=1, max_size=60)

@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse.csgraph import shortest_path
 
-from taxorel_tf.curation.graph import Graph
-from taxorel_tf.curation.structure import structural_findings
-from taxorel_tf.formats.concepts import Concept, Taxonomy
+from taxorel_tf.curation.audit.structure import structural_findings
+from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
+from taxorel_tf.taxonomy.graph import Graph
 
 SIZE = 12
 NODES = st.integers(0, SIZE - 1)

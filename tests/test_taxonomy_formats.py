@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from taxorel_tf import TaxorelError
-from taxorel_tf.formats.concepts import Concept
 from taxorel_tf.formats.taxonomy import read_taxonomy, read_terms
+from taxorel_tf.taxonomy.concepts import Concept
 
 TABLE = """id,term,definition,parent
 1,tree,A woody plant.,
@@ -417,7 +417,7 @@ def test_a_damaged_file_is_read_soundly_or_refused(file, name, start, length, ju
     start %= len(text)
     with contextlib.suppress(TaxorelError):
         taxonomy = read_taxonomy(file(name, text[:start] + junk + text[start + length :]))
-        assert len(taxonomy.places) == len(taxonomy.concepts)
+        assert len(taxonomy.indices) == len(taxonomy.concepts)
         assert len(set(id_edges(taxonomy))) == len(taxonomy.edges) > 0
         assert all(concept.id and concept.term for concept in taxonomy.concepts)
 

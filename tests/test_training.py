@@ -10,7 +10,7 @@ import taxorel_tf
 from taxorel_tf import TaxorelError
 from taxorel_tf.formats.pairs import read_pairs
 from taxorel_tf.formats.vectors import read_vectors
-from taxorel_tf.training.board import Board
+from taxorel_tf.training.tensorboard import Dashboard
 
 
 def contents(folder):
@@ -32,15 +32,15 @@ def test_an_interrupted_run_spares_the_old_model_and_resumes_to_the_same_weights
 ):
     target = tmp_path / "model"
     shutil.copytree(trained("eoann_cnn").folder, target)
-    before, logged, log = contents(target), [], Board.log
+    before, logged, log = contents(target), [], Dashboard.log
 
-    def log_and_interrupt_once(board, epoch, *rest):
+    def log_and_interrupt_once(dashboard, epoch, *rest):
         logged.append(epoch)
         if logged == [1, 2]:
             raise KeyboardInterrupt
-        log(board, epoch, *rest)
+        log(dashboard, epoch, *rest)
 
-    monkeypatch.setattr(Board, "log", log_and_interrupt_once)
+    monkeypatch.setattr(Dashboard, "log", log_and_interrupt_once)
     with pytest.raises(KeyboardInterrupt):
         fit(target)
     assert contents(target) == before
@@ -60,12 +60,12 @@ def test_a_run_on_a_schedule_resumes_only_from_one_of_its_length(
 ):
     straight, logged = trained("cross_encoder").checkpoint.provenance["model"], []
 
-    def log_and_interrupt_once(board, epoch, *rest):
+    def log_and_interrupt_once(dashboard, epoch, *rest):
         logged.append(epoch)
         if logged == [1, 2]:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(Board, "log", log_and_interrupt_once)
+    monkeypatch.setattr(Dashboard, "log", log_and_interrupt_once)
     with pytest.raises(KeyboardInterrupt):
         fit(tmp_path / "model", "cross_encoder", epochs=epochs)
 

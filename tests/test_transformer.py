@@ -125,7 +125,7 @@ def test_the_shipped_models_score_does_not_depend_on_the_other_rows():
 
 def test_forgetting_encodings_changes_no_score(trained, monkeypatch):
     expected = trained("transformer").predict(VAL)["is_a"]
-    monkeypatch.setattr("taxorel_tf.models.classifier._REMEMBERED_BYTES", 10_000)
+    monkeypatch.setattr("taxorel_tf.models.network_classifier._REMEMBERED_BYTES", 10_000)
     model, pairs = taxorel_tf.load(trained("transformer").folder), read_pairs(VAL)
     model.dictionary = example_dictionary()
     found = [model.predict(pairs.iloc[[row]])["is_a"][0] for row in range(len(pairs))]

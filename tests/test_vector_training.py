@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats.vectors import read_vectors
-from taxorel_tf.text import words
-from taxorel_tf.vector_training import PhraseJoiner, VectorSettings, train_vectors
+from taxorel_tf.language.text import words
+from taxorel_tf.vectors.training import PhraseJoiner, VectorSettings, train_vectors
 
 SMALL = {"dimensions": 12, "buckets": 500}
 TOPICS = (

@@ -11,7 +11,7 @@ from gensim.models.fasttext import save_facebook_model
 
 from taxorel_tf import TaxorelError
 from taxorel_tf.formats.vectors import read_vectors, write_vectors
-from taxorel_tf.text import phrase
+from taxorel_tf.language.text import phrase
 
 ROWS = "the 1 0\nOak 0 1\noak 0.5 2\nnew york -1 3\nelm 4 4\n"
 EXPECTED = {"the": [1, 0], "oak": [0.5, 2], "new york": [-1, 3], "elm": [4, 4]}

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 from taxorel_tf.formats.corpora import read_sentences
-from taxorel_tf.settings import Settings
+from taxorel_tf.models.settings import Settings
 
 Item = TypeVar("Item")
 

@@ -13,10 +13,10 @@ from taxorel_tf.baselines.needs import require_corpus, require_every_label, requ
 from taxorel_tf.baselines.parsed_counts import Counts, parsed_counts
 from taxorel_tf.baselines.svm import Svm, fit_svm
 from taxorel_tf.baselines.term_vectors import TermVectors
-from taxorel_tf.classifier import Examples, Learned
 from taxorel_tf.formats.vectors import WordVectors
-from taxorel_tf.labels import Labels
-from taxorel_tf.settings import Settings
+from taxorel_tf.models.interface import Examples, Learned
+from taxorel_tf.models.labels import Labels
+from taxorel_tf.models.settings import Settings
 
 # A labelled pair has no count of its own, and is surer than one match of a pattern.
 LABELLED_PAIR_COUNT = 5

@@ -15,11 +15,11 @@ from taxorel_tf.baselines.needs import require_corpus, require_every_label, requ
 from taxorel_tf.baselines.svm import Svm, fit_svm
 from taxorel_tf.baselines.term_vectors import TermVectors
 from taxorel_tf.baselines.triples import Triple, find_triples
-from taxorel_tf.classifier import Examples, Learned
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats.vectors import WordVectors
-from taxorel_tf.labels import Labels
-from taxorel_tf.settings import Settings
+from taxorel_tf.models.interface import Examples, Learned
+from taxorel_tf.models.labels import Labels
+from taxorel_tf.models.settings import Settings
 
 MAX_TRIPLES = 100_000
 EPOCHS = 20

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from itertools import compress
 
 from taxorel_tf.baselines.scoring import sides
-from taxorel_tf.classifier import Examples
 from taxorel_tf.formats.pairs import read_pairs
-from taxorel_tf.labels import Labels
-from taxorel_tf.settings import Settings
-from taxorel_tf.text import phrase
+from taxorel_tf.language.text import phrase
+from taxorel_tf.models.interface import Examples
+from taxorel_tf.models.labels import Labels
+from taxorel_tf.models.settings import Settings
 
 Pair = tuple[str, str]
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from taxorel_tf.classifier import Examples
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats.vectors import WordVectors
-from taxorel_tf.labels import Labels
-from taxorel_tf.settings import Settings
+from taxorel_tf.models.interface import Examples
+from taxorel_tf.models.labels import Labels
+from taxorel_tf.models.settings import Settings
 
 
 def require_vectors(vectors: WordVectors | None, settings: Settings) -> WordVectors:

@@ -15,9 +15,9 @@ from tqdm import tqdm
 from taxorel_tf.baselines.corpus import even_sample, sentences
 from taxorel_tf.errors import TaxorelError, reading
 from taxorel_tf.formats.spacy_pipeline import load_pipeline, pipeline_identity
-from taxorel_tf.settings import Settings
+from taxorel_tf.language.text import phrase
+from taxorel_tf.models.settings import Settings
 from taxorel_tf.storage import cache_folder, replacing
-from taxorel_tf.text import phrase
 
 # Longer lines are tables or unsplit text, and the parser's memory grows with them.
 MAX_SENTENCE_CHARACTERS = 2_000

@@ -4,10 +4,10 @@ from taxorel_tf.baselines.kernels import rbf_kernels
 from taxorel_tf.baselines.needs import require_vectors
 from taxorel_tf.baselines.svm import Svm, fit_svm
 from taxorel_tf.baselines.term_vectors import TermVectors
-from taxorel_tf.classifier import Examples, Learned
 from taxorel_tf.formats.vectors import WordVectors
-from taxorel_tf.labels import Labels
-from taxorel_tf.settings import Settings
+from taxorel_tf.models.interface import Examples, Learned
+from taxorel_tf.models.labels import Labels
+from taxorel_tf.models.settings import Settings
 
 COMPOSITIONS = ("concat", "concat+mult", "diff+mult", "diff+sqdiff", "sum+sqdiff")
 

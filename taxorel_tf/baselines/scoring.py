@@ -7,8 +7,8 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax, softmax
 
-from taxorel_tf.classifier import Classified
 from taxorel_tf.definitions.dictionary import DefinedPairs
+from taxorel_tf.models.interface import Classified
 
 BLOCK_PAIRS = 1024
 

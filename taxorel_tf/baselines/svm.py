@@ -14,11 +14,11 @@ from taxorel_tf.baselines.scoring import Baseline, blocks, fit_sharpness, sides
 from taxorel_tf.baselines.support_vectors import class_scores, duel_weights
 from taxorel_tf.baselines.term_vectors import TermVectors
 from taxorel_tf.baselines.threshold import best_cut
-from taxorel_tf.classifier import Examples, Learned
 from taxorel_tf.errors import TaxorelError
-from taxorel_tf.labels import Labels
-from taxorel_tf.metrics import selection_f1
-from taxorel_tf.settings import Settings
+from taxorel_tf.models.interface import Examples, Learned
+from taxorel_tf.models.labels import Labels
+from taxorel_tf.models.metrics import selection_f1
+from taxorel_tf.models.settings import Settings
 
 # The kernel matrix takes 8 bytes for each pair of pairs: 800 MB at this limit.
 MAX_PAIRS = 10_000

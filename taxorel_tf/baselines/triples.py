@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from taxorel_tf.baselines.known_pairs import Pair
 from taxorel_tf.baselines.plurals import with_plurals
-from taxorel_tf.text import words
+from taxorel_tf.language.text import words
 
 # Terms further apart than this are in a list or in unsplit text.
 MAX_GAP = 50

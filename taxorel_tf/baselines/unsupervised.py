@@ -14,12 +14,12 @@ from taxorel_tf.baselines.parsed_counts import Counts, parsed_counts
 from taxorel_tf.baselines.plurals import with_plurals
 from taxorel_tf.baselines.scoring import Baseline, blocks, fit_sharpness, sides
 from taxorel_tf.baselines.threshold import best_cut
-from taxorel_tf.classifier import Examples, Learned
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats.vectors import WordVectors
-from taxorel_tf.labels import Labels
-from taxorel_tf.settings import Settings
-from taxorel_tf.text import words
+from taxorel_tf.language.text import words
+from taxorel_tf.models.interface import Examples, Learned
+from taxorel_tf.models.labels import Labels
+from taxorel_tf.models.settings import Settings
 
 MAX_TERMS = 100_000
 _UNKNOWN = -1

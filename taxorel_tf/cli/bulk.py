@@ -13,7 +13,7 @@ from taxorel_tf.errors import TaxorelError
 def main(flags: Namespace) -> None:
     if find_spec("apache_beam") is None:
         raise TaxorelError("Apache Beam is missing; install taxorel-tf with the extra [beam]")
-    from taxorel_tf.bulk import score_files
+    from taxorel_tf.serving.bulk import score_files
 
     done = score_files(
         flags.pairs,

@@ -2,9 +2,8 @@
 
 from importlib.metadata import version
 
+from taxorel_tf.cli import audit, changes, pairs, place
 from taxorel_tf.cli.commands import Commands
-from taxorel_tf.cli.curation import add_curation_commands
-from taxorel_tf.cli.pairs import add_pair_commands
 from taxorel_tf.cli.running import Parser, run_main
 
 
@@ -12,6 +11,6 @@ def run() -> None:
     parser = Parser(prog="taxorel", description=__doc__)
     parser.add_argument("--version", action="version", version=version("taxorel-tf"))
     commands = Commands(parser)
-    add_pair_commands(commands)
-    add_curation_commands(commands)
+    for module in (pairs, audit, place, changes):
+        module.add_commands(commands)
     run_main(lambda flags: flags.job(flags), parser)

@@ -67,7 +67,7 @@ def export(flags: Namespace) -> None:
     print(taxorel_tf.export(flags.output, checkpoint=model_from(flags)))
 
 
-def add_pair_commands(commands: Commands) -> None:
+def add_commands(commands: Commands) -> None:
     flags = commands.add(predict)
     for side, role in (("x", "narrower"), ("y", "broader")):
         flags.add_argument(side, nargs="?", metavar=side.upper(), help=f"the {role} term")

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import fields
 from typing import Any, get_args, get_origin
 
-from taxorel_tf.settings import Settings
+from taxorel_tf.models.settings import Settings
 
 
 def add_settings_flags(parser: ArgumentParser) -> None:

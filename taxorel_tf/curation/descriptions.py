@@ -7,11 +7,11 @@ import numpy as np
 from scipy import sparse
 
 from taxorel_tf.curation.encodings import Encoder
-from taxorel_tf.curation.graph import Graph
 from taxorel_tf.curation.matrices import cells
 from taxorel_tf.definitions.dictionary import Dictionary
 from taxorel_tf.definitions.senses import Sense
-from taxorel_tf.formats.concepts import Concept
+from taxorel_tf.taxonomy.concepts import Concept
+from taxorel_tf.taxonomy.graph import Graph
 
 _SYNONYMS_NAMED, _CHILDREN_NAMED = 3, 3
 _BEFORE_CHILDREN = "such as "

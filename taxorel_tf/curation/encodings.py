@@ -13,8 +13,8 @@ from taxorel_tf.checkpoint import CONFIG
 from taxorel_tf.curation.matrices import blocks
 from taxorel_tf.definitions.senses import Sense
 from taxorel_tf.errors import TaxorelError, reading
-from taxorel_tf.models.classifier import NetworkClassifier
 from taxorel_tf.models.encoder_inputs import EncoderInputs
+from taxorel_tf.models.network_classifier import NetworkClassifier
 from taxorel_tf.scoring import Model
 from taxorel_tf.storage import cache_folder
 

@@ -12,8 +12,8 @@ from taxorel_tf.datasets.negatives import Entails, one_to_eight, positives_in, u
 from taxorel_tf.datasets.wordnet_graph import WordNetGraph, ancestors, descendants, terms_of
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats.counted_pairs import read_webisa
+from taxorel_tf.language.text import lookup_key
 from taxorel_tf.storage import PathLike
-from taxorel_tf.text import lookup_key
 
 # A noisy domain has too many pairs to list, so this many are drawn for each one needed.
 _DRAWS_PER_PAIR = 20

@@ -10,7 +10,7 @@ from scipy.sparse import csgraph, csr_array
 
 from taxorel_tf.datasets.negatives import Pair
 from taxorel_tf.errors import TaxorelError
-from taxorel_tf.text import lookup_key
+from taxorel_tf.language.text import lookup_key
 
 # About a gigabyte, at some 200 bytes a term and 25 an edge.
 MAX_TERMS = 4_000_000

@@ -7,8 +7,8 @@ from random import Random
 import pandas as pd
 
 from taxorel_tf.errors import TaxorelError
-from taxorel_tf.labels import BINARY
-from taxorel_tf.text import lookup_key
+from taxorel_tf.language.text import lookup_key
+from taxorel_tf.models.labels import BINARY
 
 Pair = tuple[str, str]
 Entails = Callable[[str, str], bool]

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from taxorel_tf.text import lookup_key
+from taxorel_tf.language.text import lookup_key
 
 Shares = Mapping[str, float]
 Split = dict[str, pd.DataFrame]

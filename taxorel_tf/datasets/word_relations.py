@@ -12,8 +12,8 @@ from taxorel_tf.definitions.wordnet_corpus import open_wordnet
 from taxorel_tf.errors import TaxorelError, reading
 from taxorel_tf.formats.pairs import read_pairs
 from taxorel_tf.formats.tables import Layout, read_table, row_error
+from taxorel_tf.language.text import lookup_key, words
 from taxorel_tf.storage import PathLike
-from taxorel_tf.text import lookup_key, words
 
 Relations = Mapping[str, Callable[[Synset], list[Synset]]]
 

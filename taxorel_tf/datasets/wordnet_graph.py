@@ -7,7 +7,7 @@ from functools import cache
 from nltk.corpus.reader.wordnet import Synset
 
 from taxorel_tf.definitions.wordnet_corpus import open_wordnet
-from taxorel_tf.text import lookup_key
+from taxorel_tf.language.text import lookup_key
 
 
 def parents(sense: Synset) -> list[Synset]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from taxorel_tf.definitions.inflection import PLURAL
 from taxorel_tf.formats.sentences import split_sentences
-from taxorel_tf.text import lookup_key
+from taxorel_tf.language.text import lookup_key
 
 _SENTENCES = 2
 _MAX_LISTED = 10

@@ -20,8 +20,8 @@ from taxorel_tf.definitions.wikipedia_entries import (
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats import wikitext
 from taxorel_tf.formats.wikipedia_dump import Page, read_pages
+from taxorel_tf.language.text import lookup_key
 from taxorel_tf.storage import PathLike, refuse_to_overwrite, replacing
-from taxorel_tf.text import lookup_key
 
 # Raise the version when the layout or `lookup_key` changes.
 _APPLICATION_ID, _VERSION = int.from_bytes(b"txwp"), 1

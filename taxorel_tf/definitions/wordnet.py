@@ -15,8 +15,8 @@ from typing import Any
 
 from taxorel_tf.definitions.inflection import CONJUGATION, PLURAL, Rules, inflections
 from taxorel_tf.errors import reading
+from taxorel_tf.language.text import lookup_key
 from taxorel_tf.storage import cache_folder, replacing
-from taxorel_tf.text import lookup_key
 
 # Rename the index when its layout or `lookup_key` changes.
 _INDEX_NAME = "wordnet-3.0-index-1.sqlite"

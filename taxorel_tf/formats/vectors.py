@@ -10,8 +10,8 @@ import numpy as np
 
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats.vector_files import load_keyed_vectors
+from taxorel_tf.language.text import ZERO_WIDTH_NON_JOINER, phrase, words
 from taxorel_tf.storage import PathLike, replacing
-from taxorel_tf.text import ZERO_WIDTH_NON_JOINER, phrase, words
 
 MAX_PHRASE_WORDS = 5
 

@@ -5,7 +5,7 @@ from typing import Any
 from taxorel_tf.backend import keras, tf
 from taxorel_tf.models.backbones import Backbone
 from taxorel_tf.models.network import Network, Options, pair_inputs, token_inputs
-from taxorel_tf.models.pieces import PieceTokenizer
+from taxorel_tf.models.subword_tokenizer import SubwordTokenizer
 
 
 class FixedWidth(keras.layers.Layer):
@@ -43,7 +43,7 @@ class ReadTogether(keras.layers.Layer):
 
 
 def cross_encoder(vocabulary: list[str], classes: int, options: Options) -> Network:
-    tokenizer = PieceTokenizer(options["tokenizer"], vocabulary, options["max_tokens"])
+    tokenizer = SubwordTokenizer(options["tokenizer"], vocabulary, options["max_tokens"])
     tokens = token_inputs("piece_ids", "roles", "word_ids")
     pieces = FixedWidth(options["max_tokens"], name="fixed_width")(tokens["piece_ids"])
     encoder = keras.Model(tokens, {"pieces": pieces}, name="encoder")

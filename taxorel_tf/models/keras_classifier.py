@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from taxorel_tf.backend import keras, tf
-from taxorel_tf.classifier import Classified, Learned
-from taxorel_tf.compaction import expanded, with_whole_kernels
 from taxorel_tf.definitions.senses import Sense
 from taxorel_tf.models import ARCHITECTURES
-from taxorel_tf.models.classifier import NetworkClassifier
 from taxorel_tf.models.encoder_inputs import EncoderInputs
+from taxorel_tf.models.interface import Classified, Learned
 from taxorel_tf.models.network import Network, specs
+from taxorel_tf.models.network_classifier import NetworkClassifier
+from taxorel_tf.models.quantisation import expanded, with_integer_weights
 from taxorel_tf.models.tokenizing import Arrays
 
 SENSES = tf.TensorSpec([None, None], tf.int32)
@@ -27,7 +27,7 @@ def traced(function: Callable[..., Any], *signature: Any) -> Any:
 def restore_network(architecture: str, classes: int, learned: Learned) -> Network:
     """A stored network, with its weights rounded as `runtime` rounds them if it runs there."""
     network = ARCHITECTURES[architecture].build(learned.vocabulary, classes, learned.options)
-    arrays = expanded(with_whole_kernels(learned.arrays) if learned.graphs else learned.arrays)
+    arrays = expanded(with_integer_weights(learned.arrays) if learned.graphs else learned.arrays)
     network.assign({name: arrays[name] for name in network.weights})
     network.temperature = float(learned.options["temperature"])
     network.offsets = learned.options.get("offsets", network.offsets)

@@ -5,7 +5,7 @@ from typing import Any
 from taxorel_tf.backend import keras
 from taxorel_tf.models.backbones import Backbone
 from taxorel_tf.models.network import Network, Options, Tensors, pair_inputs, token_inputs
-from taxorel_tf.models.pieces import PieceTokenizer
+from taxorel_tf.models.subword_tokenizer import SubwordTokenizer
 from taxorel_tf.models.transformer_layers import Evidence, Pooling, Relabel, Spelling, TermVector
 
 ops = keras.ops
@@ -14,7 +14,7 @@ _HEADS, _TRUNK_UNITS, _TRAIT_UNITS, _HEAD_UNITS = 2, 1024, 96, 256
 
 
 def _encoder(
-    inputs: Tensors, states: Any, tokenizer: PieceTokenizer, options: Options
+    inputs: Tensors, states: Any, tokenizer: SubwordTokenizer, options: Options
 ) -> keras.Model:
     """A sense's features. child(x) · parent(y) alone ranks the likely parents of x."""
     meaning, term, attended, attention = Pooling(_HEADS, name="pooling")(states, inputs["roles"])
@@ -82,7 +82,7 @@ def _head(encoder: keras.Model, classes: int, options: Options) -> keras.Model:
 
 
 def transformer(vocabulary: list[str], classes: int, options: Options) -> Network:
-    tokenizer = PieceTokenizer(options["tokenizer"], vocabulary, options["max_tokens"])
+    tokenizer = SubwordTokenizer(options["tokenizer"], vocabulary, options["max_tokens"])
     backbone = Backbone(options, name="backbone")
     inputs = token_inputs("piece_ids", "roles", "word_ids")
     if options["tune_backbone"]:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from taxorel_tf.backend import keras, tf
-from taxorel_tf.models.pieces import DEFINITION, TERM, UNKNOWN_WORD
+from taxorel_tf.models.subword_tokenizer import DEFINITION, TERM, UNKNOWN_WORD
 
 Shape = tuple[int | None, ...]
 

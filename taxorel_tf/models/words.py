@@ -7,9 +7,9 @@ import numpy as np
 
 from taxorel_tf.backend import keras, tf
 from taxorel_tf.formats.vectors import MAX_PHRASE_WORDS
+from taxorel_tf.language.text import phrase
 from taxorel_tf.models.network import Tensors
 from taxorel_tf.models.tokenizing import MAX_TEXT_CHARACTERS, Arrays
-from taxorel_tf.text import phrase
 
 MAX_WORDS = 64
 UNKNOWN_RANGE = 0.05

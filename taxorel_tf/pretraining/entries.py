@@ -12,8 +12,8 @@ import numpy as np
 
 from taxorel_tf.datasets.wordnet_graph import terms_of
 from taxorel_tf.definitions.senses import Sense
+from taxorel_tf.language.text import lookup_key
 from taxorel_tf.pretraining.relations import SynsetRelations
-from taxorel_tf.text import lookup_key
 
 # How often each kind of entry is drawn, where a synset has it.
 _ALL_SENSES, _ONE_SENSE, _REWORDED, _BARE, _RENAMED = 0.8, 1.0, 1.5, 1.0, 0.7

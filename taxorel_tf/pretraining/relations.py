@@ -8,8 +8,8 @@ from scipy import sparse
 
 from taxorel_tf.datasets.wordnet_graph import parents
 from taxorel_tf.definitions.wordnet import PARTS_OF_SPEECH, glosses_and_senses
-from taxorel_tf.labels import RELATIONS
-from taxorel_tf.text import lookup_key
+from taxorel_tf.language.text import lookup_key
+from taxorel_tf.models.labels import RELATIONS
 
 UNRELATED, IS_A, HAS_KIND, SIBLING, SYNONYM, ANTONYM, PART_OF, HAS_PART = range(len(RELATIONS))
 

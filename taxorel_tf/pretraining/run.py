@@ -10,18 +10,18 @@ import numpy as np
 import pandas as pd
 
 from taxorel_tf.checkpoint import Checkpoint, write_checkpoint
-from taxorel_tf.classifier import Examples
 from taxorel_tf.definitions.dictionary import DefinedPairs, Dictionary
 from taxorel_tf.definitions.wordnet_corpus import open_wordnet
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats.outputs import check_output, write_table
 from taxorel_tf.formats.vectors import WordVectors, read_vectors
-from taxorel_tf.labels import RELATIONS, Labels
+from taxorel_tf.models.interface import Examples
+from taxorel_tf.models.labels import RELATIONS, Labels
+from taxorel_tf.models.settings import Settings
 from taxorel_tf.pretraining.entries import make_entries
 from taxorel_tf.pretraining.relations import SynsetRelations
 from taxorel_tf.pretraining.sampling import Sampler
 from taxorel_tf.pretraining.trainer import Pretrainer
-from taxorel_tf.settings import Settings
 from taxorel_tf.training.defaults import with_defaults
 from taxorel_tf.training.networks import fit_network
 from taxorel_tf.training.run import recorded

@@ -8,10 +8,10 @@ import numpy as np
 import onnx
 
 from taxorel_tf.backend import keras, tf
-from taxorel_tf.classifier import Graph
-from taxorel_tf.compaction import SCALE, is_table
+from taxorel_tf.models.interface import Graph
 from taxorel_tf.models.network import Network, Tensors, specs
-from taxorel_tf.models.pieces import MARKER
+from taxorel_tf.models.quantisation import SCALE, is_table
+from taxorel_tf.models.subword_tokenizer import MARKER
 from taxorel_tf.models.tokenizing import Arrays
 from taxorel_tf.runtime.quantising import quantise
 

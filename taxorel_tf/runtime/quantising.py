@@ -12,7 +12,7 @@ import onnx
 import onnxruntime
 from onnx import helper, numpy_helper
 
-from taxorel_tf.compaction import SCALE, is_backbone_kernel, is_table
+from taxorel_tf.models.quantisation import SCALE, is_backbone_kernel, is_table
 from taxorel_tf.models.tokenizing import Arrays
 
 _OUTLIERS = 16

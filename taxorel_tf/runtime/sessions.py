@@ -3,8 +3,8 @@
 import numpy as np
 import onnxruntime
 
-from taxorel_tf.classifier import Graph
-from taxorel_tf.compaction import with_whole_kernels
+from taxorel_tf.models.interface import Graph
+from taxorel_tf.models.quantisation import with_integer_weights
 from taxorel_tf.models.tokenizing import Arrays
 
 # Small enough for a batch's states to stay in the processor's cache.
@@ -19,7 +19,9 @@ class Session:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, _FATAL_ONLY
         options.enable_mem_pattern = False  # it would be planned anew for each shape
-        ready = with_whole_kernels({name: arrays[name] for name in graph.weights if name in arrays})
+        ready = with_integer_weights(
+            {name: arrays[name] for name in graph.weights if name in arrays}
+        )
         self._weights = {  # the session points into these
             name: onnxruntime.OrtValue.ortvalue_from_numpy(
                 array if array.dtype == np.int8 else array.astype(np.float32)

@@ -9,7 +9,7 @@ import requests
 
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats.pairs import PairsLike, read_pairs
-from taxorel_tf.labels import UNREADABLE
+from taxorel_tf.models.labels import UNREADABLE
 from taxorel_tf.serving.protocol import ATTENTION, INPUTS, SCORES
 
 _PREDICTIONS = ("is_a", "relation", "x_definition", "y_definition", "x_source", "y_source")

@@ -11,7 +11,7 @@ from filelock import FileLock
 from taxorel_tf.backend import tf
 from taxorel_tf.checkpoint import is_checkpoint
 from taxorel_tf.errors import TaxorelError, writing
-from taxorel_tf.labels import Labels
+from taxorel_tf.models.labels import Labels
 from taxorel_tf.scoring import Model
 from taxorel_tf.serving.graph_dictionary import GraphDictionary
 from taxorel_tf.serving.signatures import Servable

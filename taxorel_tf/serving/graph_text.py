@@ -7,9 +7,9 @@ from functools import cache
 from typing import Any
 
 from taxorel_tf.backend import tf
+from taxorel_tf.language.text import ACCENTS, KEY_SEPARATORS, fold_character
 from taxorel_tf.models.tokenizing import MAX_TEXT_CHARACTERS
 from taxorel_tf.models.words import lookup_table
-from taxorel_tf.text import ACCENTS, KEY_SEPARATORS, fold_character
 
 _WHITE_SPACE = r"[\s\pZ\x0b\x1c-\x1f\x85]"
 

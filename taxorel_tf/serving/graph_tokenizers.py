@@ -9,9 +9,9 @@ from typing import Any
 
 from taxorel_tf.backend import tf
 from taxorel_tf.errors import TaxorelError
-from taxorel_tf.models import pieces
+from taxorel_tf.models import subword_tokenizer
 from taxorel_tf.models.network import Tensors
-from taxorel_tf.models.pieces import PieceTokenizer
+from taxorel_tf.models.subword_tokenizer import SubwordTokenizer
 from taxorel_tf.models.tokenizing import Tokenizer
 from taxorel_tf.models.words import MAX_WORDS, WordTokenizer, lookup_table
 from taxorel_tf.serving.graph_text import Folding, characters_in_use, word_folding
@@ -38,7 +38,7 @@ class GraphPieces(tf.Module):
 
     tokens_a_run = 512
 
-    def __init__(self, tokenizer: PieceTokenizer) -> None:
+    def __init__(self, tokenizer: SubwordTokenizer) -> None:
         super().__init__()
         own = tokenizer.tokenizer
         model = json.loads(own.to_str())["model"]
@@ -58,7 +58,9 @@ class GraphPieces(tf.Module):
             lookup_table(by_id),
             tf.Variable(["", *by_id], trainable=False),
         )
-        self.word_table = lookup_table(tokenizer.vocabulary, first=pieces.UNKNOWN_WORD + 1)
+        self.word_table = lookup_table(
+            tokenizer.vocabulary, first=subword_tokenizer.UNKNOWN_WORD + 1
+        )
         self.fold_words = word_folding()
 
         def fold(character: str) -> str:
@@ -71,7 +73,7 @@ class GraphPieces(tf.Module):
 
     def __call__(self, terms: Any, definitions: Any) -> Tensors:
         both = self._pieces(tf.concat([terms, definitions], 0))
-        term = both[: tf.size(terms), : pieces.MAX_TERM_PIECES]
+        term = both[: tf.size(terms), : subword_tokenizer.MAX_TERM_PIECES]
         definition = both[tf.size(terms) :]
         room = self._tokenizer.max_tokens - 3 - term.row_lengths()
         place = tf.ragged.range(definition.row_lengths())
@@ -81,15 +83,23 @@ class GraphPieces(tf.Module):
         start, colon, end = (
             one * getattr(self._tokenizer, name) for name in ("start", "colon", "end")
         )
-        marker = one * pieces.MARKER
-        roles = [marker, term * 0 + pieces.TERM, marker, definition * 0 + pieces.DEFINITION, marker]
-        words = tf.strings.split(self.fold_words(terms))[:, -pieces.MAX_TERM_WORDS :]
+        marker = one * subword_tokenizer.MARKER
+        roles = [
+            marker,
+            term * 0 + subword_tokenizer.TERM,
+            marker,
+            definition * 0 + subword_tokenizer.DEFINITION,
+            marker,
+        ]
+        words = tf.strings.split(self.fold_words(terms))[:, -subword_tokenizer.MAX_TERM_WORDS :]
         ids = (tf.concat([start, term, colon, definition, end], 1) + 1).to_tensor()
         return {
             "piece_ids": ids,
             "tokens": tf.gather(self.piece_names, ids),
             "roles": tf.concat(roles, 1).to_tensor(),
-            "word_ids": tf.maximum(self.word_table.lookup(words), pieces.UNKNOWN_WORD).to_tensor(),
+            "word_ids": tf.maximum(
+                self.word_table.lookup(words), subword_tokenizer.UNKNOWN_WORD
+            ).to_tensor(),
         }
 
     def reads(self, texts: Any) -> Any:
@@ -144,7 +154,7 @@ class GraphPieces(tf.Module):
 
 
 def graph_tokenizer(tokenizer: Tokenizer) -> GraphWords | GraphPieces:
-    if isinstance(tokenizer, PieceTokenizer):
+    if isinstance(tokenizer, SubwordTokenizer):
         return GraphPieces(tokenizer)
     assert isinstance(tokenizer, WordTokenizer)
     return GraphWords(tokenizer)

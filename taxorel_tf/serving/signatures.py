@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from taxorel_tf.backend import tf
-from taxorel_tf.labels import UNREADABLE, Labels
 from taxorel_tf.models.keras_classifier import traced
+from taxorel_tf.models.labels import UNREADABLE, Labels
 from taxorel_tf.models.network import Network, Tensors, specs
 from taxorel_tf.models.tokenizing import UNCOUNTED_INPUTS
 from taxorel_tf.serving.graph_dictionary import GraphDictionary

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.models import ARCHITECTURES
-from taxorel_tf.settings import Settings
+from taxorel_tf.models.settings import Settings
 
 _USUAL_RATES = {"adadelta": 1.0, "adam": 1e-3}
 _PRINTED_RATE, _BACKBONE_RATE = 1e-4, 3e-5

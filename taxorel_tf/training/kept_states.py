@@ -10,9 +10,9 @@ from tqdm import tqdm
 
 from taxorel_tf.array_cache import ArrayCache
 from taxorel_tf.backend import tf
-from taxorel_tf.compaction import compacted
 from taxorel_tf.models.encoder_inputs import EncoderInputs, Text, ranges
 from taxorel_tf.models.network import Network
+from taxorel_tf.models.quantisation import compacted
 from taxorel_tf.models.tokenizing import Arrays
 from taxorel_tf.runtime.compiling import compile_backbone
 from taxorel_tf.runtime.cores import on_all_cores

@@ -10,15 +10,15 @@ from scipy.special import log_softmax
 
 from taxorel_tf.backend import keras
 from taxorel_tf.checkpoint import LOGS
-from taxorel_tf.classifier import Examples, Learned
-from taxorel_tf.compaction import compacted
 from taxorel_tf.formats.vectors import WordVectors
-from taxorel_tf.labels import Labels
 from taxorel_tf.models import ARCHITECTURES
+from taxorel_tf.models.interface import Examples, Learned
 from taxorel_tf.models.keras_classifier import KerasClassifier
-from taxorel_tf.settings import Settings
-from taxorel_tf.training.board import Board, full_disk_as_os_error
+from taxorel_tf.models.labels import Labels
+from taxorel_tf.models.quantisation import compacted
+from taxorel_tf.models.settings import Settings
 from taxorel_tf.training.starting_point import new_network
+from taxorel_tf.training.tensorboard import Dashboard, full_disk_as_os_error
 from taxorel_tf.training.trainer import Trainer, validation_measures
 from taxorel_tf.training.workspace import RESUME
 
@@ -47,9 +47,9 @@ def fit_network(
         logs = folder / LOGS / name
         with (
             full_disk_as_os_error(),
-            Board(logs, settings, classifier, validation, labels) as board,
+            Dashboard(logs, settings, classifier, validation, labels) as dashboard,
         ):
-            report[name] = trainer.fit(folder / RESUME / f"{name}.safetensors", board)
+            report[name] = trainer.fit(folder / RESUME / f"{name}.safetensors", dashboard)
         probabilities.append(trainer.validate())
     if network.fit_combiner:
         report |= network.fit_combiner(probabilities, validation.targets)

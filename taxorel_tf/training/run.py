@@ -12,18 +12,18 @@ import pandas as pd
 
 from taxorel_tf.baselines import BASELINES
 from taxorel_tf.checkpoint import Checkpoint, write_checkpoint
-from taxorel_tf.classifier import Examples
 from taxorel_tf.definitions.dictionary import Dictionary
 from taxorel_tf.errors import TaxorelError
+from taxorel_tf.evaluation.y_only import count_labels
 from taxorel_tf.formats.pairs import PairsLike, read_pairs
 from taxorel_tf.formats.vectors import WordVectors, read_vectors
-from taxorel_tf.labels import Labels
 from taxorel_tf.models import ARCHITECTURES
-from taxorel_tf.settings import Settings
+from taxorel_tf.models.interface import Examples
+from taxorel_tf.models.labels import Labels
+from taxorel_tf.models.settings import Settings
 from taxorel_tf.storage import PathLike
 from taxorel_tf.training.defaults import with_defaults
 from taxorel_tf.training.workspace import check_target, fingerprint, workspace
-from taxorel_tf.y_only import count_labels
 
 _log = logging.getLogger(__name__)
 

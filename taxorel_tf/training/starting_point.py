@@ -4,14 +4,14 @@ import numpy as np
 
 from taxorel_tf.backend import keras
 from taxorel_tf.checkpoint import SHIPPED, read_checkpoint
-from taxorel_tf.classifier import Learned
-from taxorel_tf.compaction import compacted, expanded
 from taxorel_tf.formats.vectors import WordVectors
 from taxorel_tf.models import ARCHITECTURES
 from taxorel_tf.models.backbones import fetch_backbone
+from taxorel_tf.models.interface import Learned
 from taxorel_tf.models.network import Network
+from taxorel_tf.models.quantisation import compacted, expanded
+from taxorel_tf.models.settings import Settings
 from taxorel_tf.models.words import UNKNOWN_RANGE
-from taxorel_tf.settings import Settings
 
 _VECTORS = "embedding/vectors"
 _WIDTH_WITHOUT_VECTORS = 300

@@ -12,18 +12,17 @@ import safetensors
 import safetensors.numpy
 from tqdm import tqdm
 
-from taxorel_tf import metrics
 from taxorel_tf.backend import keras, tf
-from taxorel_tf.classifier import Examples
 from taxorel_tf.errors import TaxorelError, reading
-from taxorel_tf.labels import Labels
-from taxorel_tf.models import ARCHITECTURES
+from taxorel_tf.models import ARCHITECTURES, metrics
 from taxorel_tf.models.encoder_inputs import EncoderInputs, Text, number_texts
+from taxorel_tf.models.interface import Examples
 from taxorel_tf.models.keras_classifier import SENSES, KerasClassifier, renumbered, traced
+from taxorel_tf.models.labels import Labels
 from taxorel_tf.models.network import Tensors, specs, weigh_senses
-from taxorel_tf.settings import Settings
+from taxorel_tf.models.settings import Settings
 from taxorel_tf.storage import replacing
-from taxorel_tf.training.board import Board
+from taxorel_tf.training.tensorboard import Dashboard
 
 Epoch = dict[str, float]
 
@@ -82,7 +81,7 @@ class Trainer:
         self._state = [*changing, *self._optimizer.variables]
         self._step = traced(self._learn, specs(encoder.input), SENSES, Batch(*[_INDICES] * 4))
 
-    def fit(self, state_file: Path, board: Board) -> dict[str, Any]:
+    def fit(self, state_file: Path, dashboard: Dashboard) -> dict[str, Any]:
         """Train until validation accuracy stops rising, and keep the best epoch's weights."""
         history, best_weights = self._resume(state_file)
         while len(history) < (self.settings.epochs or 0) and not self._has_stalled(history):
@@ -93,7 +92,7 @@ class Trainer:
             history.append(epoch)
             if _best(history) == len(history):
                 best_weights = [variable.numpy() for variable in self._trained]
-            board.log(len(history), epoch, probabilities)
+            dashboard.log(len(history), epoch, probabilities)
             self._save(state_file, history, best_weights)
             figures = "  ".join(f"{name} {value:.4f}" for name, value in epoch.items())
             _log.info(

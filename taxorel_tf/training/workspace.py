@@ -12,11 +12,11 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from taxorel_tf.checkpoint import CHECKPOINT_FILES, LOGS, is_checkpoint
-from taxorel_tf.classifier import Examples
 from taxorel_tf.errors import TaxorelError, writing
 from taxorel_tf.formats.vectors import WordVectors
 from taxorel_tf.models import ARCHITECTURES
-from taxorel_tf.settings import Settings
+from taxorel_tf.models.interface import Examples
+from taxorel_tf.models.settings import Settings
 from taxorel_tf.storage import move_into_place
 
 # Holds what only an unfinished run needs, and marks the folder as taxorel's own.

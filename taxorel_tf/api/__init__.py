@@ -1,0 +1,1 @@
+"""The jobs of the `taxorel` command, on files, DataFrames and lists."""

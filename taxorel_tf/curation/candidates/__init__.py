@@ -1,0 +1,1 @@
+"""Shortlisting the parents that are worth weighing."""

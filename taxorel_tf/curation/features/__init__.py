@@ -1,0 +1,1 @@
+"""The features by which a parent is weighed for a child."""

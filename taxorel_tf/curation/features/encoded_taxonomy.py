@@ -1,0 +1,89 @@
+"""A taxonomy as the model sees it: all that shortlists and features are drawn from.
+
+Whatever is computed for a concept is computed as if it had no parents, so no edge vouches for
+itself, and a concept of the taxonomy looks just as a new term does.
+"""
+
+import zlib
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from taxorel_tf.curation.candidates.search import VectorIndex, WordIndex
+from taxorel_tf.curation.descriptions import describe, is_readable
+from taxorel_tf.curation.encodings import Encoder
+from taxorel_tf.curation.features.wording import Wording
+from taxorel_tf.curation.matrices import cells, strongest, unit
+from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
+from taxorel_tf.taxonomy.graph import Graph
+
+_MAX_RELATIVES = 200
+_RIDGE = 1.0
+
+
+class EncodedTaxonomy:
+    """A taxonomy as the model sees it. Rows are its places; `new_rows` are those of `new_terms`."""
+
+    def __init__(
+        self, taxonomy: Taxonomy, encoder: Encoder, new_terms: Sequence[Concept] = ()
+    ) -> None:
+        self.size, self.encoder = len(taxonomy.concepts), encoder
+        # Samples are drawn by these numbers, which an edit elsewhere in the file does not change.
+        self.hashes = np.array([zlib.crc32(ascii(one.id).encode()) for one in taxonomy.concepts])
+        self.descriptions = describe(taxonomy.concepts, encoder.dictionary, Graph.of(taxonomy))
+        known = len(self.descriptions.senses)
+        self.senses = self.descriptions.senses + describe(new_terms, encoder.dictionary).senses
+        self.new_rows = np.arange(known, len(self.senses))
+        self.has_definition = np.array([bool(one.plain_definition) for one in taxonomy.concepts])
+        self.readable = is_readable(self.senses, encoder)
+        self.encodings = encoder.encode(self.senses)
+        self.wording = Wording(self.senses, known)
+
+        self.graph = Graph(len(self.senses), taxonomy.edges)
+        edges = self.graph.edges[self.readable[self.graph.edges].all(axis=1)]
+        # up[child, parent] is 1 for each edge that the model can read.
+        self.up = sparse.csr_array(
+            (np.ones(len(edges), np.float32), edges.T), (len(self.senses),) * 2
+        )
+        self.down = self.up.T.tocsr()
+        self.children, self.inner = map(np.unique, edges.T)
+        self.child_counts = np.diff(self.down.indptr)
+        self.relatives = {
+            "sibling": strongest(self.down, _MAX_RELATIVES),
+            "grandparent": strongest(self.up, _MAX_RELATIVES),
+        }
+
+        self.roles = {name: self.encodings[name].astype(np.float32) for name in ("child", "parent")}
+        views = {"meaning": "meaning", "kind": "child", "word": "word"}
+        self.vectors = {view: self._centred(feature) for view, feature in views.items()}
+        self.likeness = unit(self.vectors["meaning"] + self.vectors["kind"])
+        self.expected = _expected_parents(self.likeness, self.up)
+
+        self.children_by_meaning = VectorIndex(self.likeness[self.children])
+        self.children_by_wording = WordIndex(self.wording.text[self.children])
+        self.inner_by_model = VectorIndex(self.roles["parent"][self.inner])
+        self.concepts_by_name = WordIndex(self.wording.shares[: self.size])
+
+    def is_edge(self, children: np.ndarray, parents: np.ndarray) -> np.ndarray:
+        return cells(self.up, children, parents) > 0
+
+    def _centred(self, name: str) -> np.ndarray:
+        """What a taxonomy's concepts all share tells none apart. A few concepts give no mean."""
+        vectors = self.encodings[name].astype(np.float32)
+        mean = vectors[: self.size].sum(axis=0) / (self.size + 50)
+        return unit(np.subtract(vectors, mean, out=vectors, where=vectors.any(1, keepdims=True)))
+
+
+def _expected_parents(vectors: np.ndarray, up: sparse.csr_array) -> np.ndarray:
+    """Each row's parent as predicted by ridge regression on all edges but that row's own.
+
+    The leave-one-out prediction has a closed form, so one fit serves every row.
+    """
+    children = np.flatnonzero(np.diff(up.indptr))
+    inputs, targets = vectors[children], unit(up[children] @ vectors)
+    inverse = np.linalg.inv(inputs.T @ inputs + _RIDGE * np.eye(inputs.shape[1], dtype=np.float32))
+    expected = vectors @ (inverse @ (inputs.T @ targets))
+    leverage = np.vecdot(inputs @ inverse, inputs)[:, None]
+    expected[children] -= leverage * targets
+    return unit(expected)

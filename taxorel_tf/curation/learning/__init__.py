@@ -1,0 +1,1 @@
+"""Learning from a taxonomy's own edges."""

@@ -1,0 +1,1 @@
+"""Finding parents for new terms."""

@@ -1,0 +1,148 @@
+"""Hypernyms from a long list of candidates: a shortlist for each term, then a closer look."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from taxorel_tf.curation.candidates.retrieval import best_by_model, mentioned
+from taxorel_tf.curation.candidates.shortlists import neighbours_of
+from taxorel_tf.curation.descriptions import describe
+from taxorel_tf.curation.encodings import Encoder
+from taxorel_tf.curation.features.candidate_table import CHILDREN_A_GROUP, PAIR, in_parts
+from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
+from taxorel_tf.curation.features.pairs import pair_features
+from taxorel_tf.curation.features.wording import name_key
+from taxorel_tf.curation.learning.fitting import Rule
+from taxorel_tf.curation.learning.rankers import fit_placer
+from taxorel_tf.curation.matrices import blocks, strongest
+from taxorel_tf.curation.place.table import best_parents, placements_table
+from taxorel_tf.errors import TaxorelError
+from taxorel_tf.formats.pairs import PairsLike, read_pairs
+from taxorel_tf.models.labels import UNREADABLE, Labels
+from taxorel_tf.scoring import Model
+from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
+
+_SHORTLIST, _VOTED, _COMMONEST = 40, 40, 20
+# Any ancestor is a hypernym, so nearness in meaning counts for less than in placement.
+_HYPERNYM_RULE = Rule({"is_a": 0.5, "fit": 5.0, "parent early in definition": 2.0})
+
+Example = tuple[Concept, Concept]
+
+
+def read_examples(source: PairsLike) -> list[Example]:
+    """The (term, hypernym) pairs of a table: those labelled is-a, or all if it has no labels."""
+    pairs = read_pairs(source)
+    name = pairs.attrs["source"]
+    if "label" in pairs and (pairs["label"] != "").any():
+        labels = Labels.of(pairs)
+        pairs = pairs[labels.is_a[labels.targets(pairs)] > 0]
+    if pairs.empty:
+        raise TaxorelError(f"{name}: there are no is-a pairs to learn from")
+    rows = pairs.reindex(columns=["x", "x_definition", "y"], fill_value="").to_numpy().tolist()
+    return [(Concept(x, x, definition), Concept(y, y)) for x, definition, y in rows]
+
+
+def rank_candidates(
+    terms: Sequence[Concept],
+    candidates: Sequence[Concept],
+    encoder: Encoder,
+    top_k: int,
+    examples: Sequence[Example] = (),
+    reranker: Model | None = None,
+) -> pd.DataFrame:
+    """`top_k` rows for each term. `examples` are (term, hypernym) pairs to learn from."""
+    candidates = list(dict.fromkeys(candidates))
+    named: dict[str, list[int]] = {}
+    for place, candidate in enumerate(candidates):
+        named.setdefault(name_key(candidate.plain_term), []).append(place)
+    taught, links = _links(examples, candidates, named)
+    askers = [*taught, *terms]
+    senses = describe(askers, encoder.dictionary).senses
+    by_model = best_by_model(senses, candidates, encoder, max(_SHORTLIST, top_k + 1))
+    shortlist = pd.concat([by_model, mentioned(senses, named)])
+
+    # The examples and the candidates in play make a taxonomy, whose habits can be learned.
+    in_play = np.union1d(shortlist["parent"], links[:, 1])
+    parents = [candidates[place] for place in in_play]
+    edges = np.column_stack([len(parents) + links[:, 0], np.searchsorted(in_play, links[:, 1])])
+    encoded = EncodedTaxonomy(
+        Taxonomy([*_defined(parents, encoder), *taught], edges), encoder, terms
+    )
+    rows = np.concatenate([len(parents) + np.arange(len(taught)), encoded.new_rows])
+    shortlist = pd.DataFrame(
+        {"child": rows[shortlist["child"]], "parent": np.searchsorted(in_play, shortlist["parent"])}
+    )
+
+    is_readable_term = encoded.readable[encoded.new_rows]
+    teachers = rows[: len(taught)][encoded.readable[rows[: len(taught)]]]
+    teachers = np.sort(teachers[np.argsort(encoded.hashes[teachers])[:CHILDREN_A_GROUP]])
+    weighed = partial(_weighed, encoded, shortlist)
+    pairs, features = in_parts(weighed, teachers)
+    placer = fit_placer(pairs, features, _HYPERNYM_RULE)
+    readable, parts = encoded.new_rows[is_readable_term], []
+    for block in blocks(len(readable), CHILDREN_A_GROUP):
+        pairs, features = in_parts(weighed, readable[block])
+        if len(pairs):
+            parts.append(best_parents(pairs.assign(score=placer(pairs, features)), top_k))
+    if reranker:
+        asked = dict(zip(encoded.new_rows.tolist(), terms, strict=True))
+        parts = [_reranked(part, asked, parents, reranker) for part in parts]
+    verdicts = np.where(is_readable_term, "ranked", UNREADABLE).tolist()
+    return placements_table(terms, encoded.new_rows, parts, parents, {"verdict": verdicts})
+
+
+def _reranked(
+    pairs: pd.DataFrame, terms: dict[int, Concept], parents: Sequence[Concept], model: Model
+) -> pd.DataFrame:
+    """The same pairs, by another model's `is_a`. It looks up the definitions that are not given."""
+    sides = ((terms[child], parents[parent]) for child, parent in pairs[PAIR].to_numpy())
+    rows = [(x.plain_term, x.plain_definition, y.plain_term, y.plain_definition) for x, y in sides]
+    asked = pd.DataFrame(rows, columns=["x", "x_definition", "y", "y_definition"])
+    return best_parents(pairs.assign(score=model.predict(asked)["is_a"].to_numpy()), len(pairs))
+
+
+def _links(
+    examples: Sequence[Example], candidates: Sequence[Concept], named: dict[str, list[int]]
+) -> tuple[list[Concept], np.ndarray]:
+    """The examples' terms, and (term, candidate) places. Other hypernyms teach nothing."""
+    taught: dict[Concept, int] = {}
+    links = []
+    for term, hypernym in examples:
+        if places := named.get(name_key(hypernym.plain_term)):
+            exact = (place for place in places if candidates[place].term == hypernym.term)
+            links.append((taught.setdefault(term, len(taught)), next(exact, places[0])))
+    if examples and not links:
+        raise TaxorelError("no hypernym of the training pairs is among the candidates")
+    return list(taught), np.unique(np.array(links, int).reshape(-1, 2), axis=0)
+
+
+def _defined(concepts: Sequence[Concept], encoder: Encoder) -> list[Concept]:
+    """Candidates keep the descriptions that were encoded, and take none from the examples."""
+    senses = describe(concepts, encoder.dictionary).senses
+    return [replace(c, definition=s.definition) for c, s in zip(concepts, senses, strict=True)]
+
+
+def _weighed(
+    encoded: EncodedTaxonomy, shortlist: pd.DataFrame, children: np.ndarray
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The children's shortlists, with the hypernyms of like examples, and the encoded for each."""
+    neighbours = neighbours_of(encoded, children)
+    votes = strongest((neighbours.in_meaning + neighbours.in_wording) @ encoded.up, _VOTED).tocoo()
+    counts = encoded.child_counts
+    commonest = np.argsort(-counts, kind="stable")[: min(_COMMONEST, np.count_nonzero(counts > 1))]
+    pairs = pd.concat(
+        [
+            shortlist[shortlist["child"].isin(children)],
+            pd.DataFrame({"child": children[votes.row], "parent": votes.col}),
+            pd.MultiIndex.from_product([children, commonest], names=PAIR).to_frame(index=False),
+        ]
+    )
+    pairs = pairs.drop_duplicates().sort_values(PAIR, ignore_index=True)
+    child, parent = pairs.to_numpy().T
+    names = encoded.wording.names
+    pairs = pairs.assign(is_candidate=True, is_edge=encoded.is_edge(child, parent))
+    pairs = pairs[(names[child] != names[parent]) & encoded.readable[parent]]
+    return pairs, pair_features(encoded, pairs, neighbours)

@@ -1,0 +1,1 @@
+"""Measuring a model on labelled pairs, and explaining its errors."""

@@ -1,0 +1,50 @@
+"""Rounding weights: for storage, and for a backbone's matrix products in 8 bits."""
+
+import numpy as np
+
+SCALE = ".scale"
+# Without VNNI, x86 adds two 8-bit products in 16 bits, which a kernel of more than 7 overflows.
+_KERNEL_LEVELS = 63
+
+
+def is_table(name: str) -> bool:
+    return name.endswith("/vectors")
+
+
+def is_backbone_kernel(name: str) -> bool:
+    return name.startswith("backbone/") and name.endswith("/kernel")
+
+
+def compacted(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Tables of vectors in 8 bits, other matrices in 16. Doing it twice loses nothing more."""
+    small = {}
+    for name, array in arrays.items():
+        if is_table(name):
+            scale = (np.abs(array).max(axis=1, keepdims=True) / 127).clip(1e-4).astype(np.float16)
+            small[name] = np.round(array / scale).clip(-127, 127).astype(np.int8)
+            small[name + SCALE] = scale
+        else:
+            small[name] = array.astype(np.float16) if array.ndim > 1 else array
+    return small
+
+
+def with_integer_weights(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """`arrays` with a backbone's kernels as whole numbers, and a scale for each column.
+
+    They are not stored so, because what fine-tuning adds to a weight is less than one such step.
+    """
+    rounded = dict(arrays)
+    for name in filter(is_backbone_kernel, arrays):
+        kernel = arrays[name].astype(np.float32)
+        scale = (np.abs(kernel).max(axis=0) / _KERNEL_LEVELS).clip(1e-12)
+        rounded[name], rounded[name + SCALE] = np.rint(kernel / scale).astype(np.int8), scale
+    return rounded
+
+
+def expanded(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Multiply out what is held as whole numbers and a scale; leave all else as it is."""
+    return {
+        name: array * arrays[name + SCALE].astype(np.float32) if name + SCALE in arrays else array
+        for name, array in arrays.items()
+        if not name.endswith(SCALE)
+    }

@@ -1,0 +1,98 @@
+"""A sense as the word pieces of "term: definition", with the ids of the term's whole words."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import regex
+import tokenizers
+
+from taxorel_tf.language.text import words
+from taxorel_tf.models.tokenizing import MAX_TEXT_CHARACTERS, Arrays
+
+MAX_TERM_PIECES, MAX_TERM_WORDS = 16, 4
+# The values of "roles": what each piece belongs to.
+TERM, DEFINITION, MARKER = 1, 2, 3
+UNKNOWN_WORD = 1
+
+# Characters that a backbone can read, and letters that it cannot, for `regex` and for RE2.
+_LATIN = (r"[\p{Latin}\p{N}]", r"[^\P{L}\p{Latin}]")
+_ANY_SCRIPT = (r"[\p{L}\p{N}]", r"[^\s\S]")
+
+
+class SubwordTokenizer:
+    """Wraps a backbone's own tokenizer. Ids are shifted up by one, so that 0 can be padding."""
+
+    def __init__(self, tokenizer_json: str, vocabulary: Sequence[str], max_tokens: int) -> None:
+        self.tokenizer = tokenizers.Tokenizer.from_str(tokenizer_json)
+        self.tokenizer.no_padding()
+        self.tokenizer.no_truncation()
+        self.tokenizer.encode_special_tokens = True  # a user's "[SEP]" is text
+        self.vocabulary, self.max_tokens = vocabulary, max_tokens
+        self.start, self.end = self.tokenizer.encode("").ids
+        self.colon = self.tokenizer.encode("a:", add_special_tokens=False).ids[-1]
+
+    @cached_property
+    def _word_ids(self) -> dict[str, int]:
+        return {word: place for place, word in enumerate(self.vocabulary, UNKNOWN_WORD + 1)}
+
+    @cached_property
+    def scripts(self) -> tuple[str, str]:
+        """An English vocabulary has the letters of other scripts too, but none of their words."""
+        long = [piece for piece in self.tokenizer.get_vocab() if len(piece) > 4]
+        is_foreign = regex.compile(_LATIN[1]).search
+        foreign = sum(not piece.isascii() and bool(is_foreign(piece)) for piece in long)
+        return _ANY_SCRIPT if foreign > 0.05 * len(long) else _LATIN
+
+    def singulars(self) -> np.ndarray:
+        """For each shifted id, that of the piece's singular if it has one, or else its own."""
+        ids = self.tokenizer.get_vocab()
+        table = np.arange(max(ids.values()) + 2, dtype=np.int32)
+        for piece, number in ids.items():
+            if len(piece) > 3 and piece.endswith("s") and not piece.endswith("ss"):
+                forms = (piece[:-1], piece.removesuffix("ies") + "y", piece.removesuffix("es"))
+                table[number + 1] = next((ids[form] for form in forms if form in ids), number) + 1
+        return table
+
+    def __call__(self, terms: Sequence[str], definitions: Sequence[str]) -> Arrays:
+        pieces = np.zeros((len(terms), self.max_tokens), np.int32) - 1
+        roles = np.zeros_like(pieces)
+        word_ids = np.zeros((len(terms), MAX_TERM_WORDS), np.int32)
+        split = zip(terms, self._pieces(terms), self._pieces(definitions), strict=True)
+        for row, (text, term, definition) in enumerate(split):
+            term = term[:MAX_TERM_PIECES]
+            definition = definition[: self.max_tokens - len(term) - 3]
+            length = len(term) + len(definition) + 3
+            pieces[row, :length] = [self.start, *term, self.colon, *definition, self.end]
+            roles[row, :length] = [
+                MARKER,
+                *[TERM] * len(term),
+                MARKER,
+                *[DEFINITION] * len(definition),
+                MARKER,
+            ]
+            last = words(text[:MAX_TEXT_CHARACTERS])[-MAX_TERM_WORDS:]
+            word_ids[row, : len(last)] = [self._word_ids.get(word, UNKNOWN_WORD) for word in last]
+        return {"piece_ids": pieces + 1, "roles": roles, "word_ids": word_ids}
+
+    def tokens(self, terms: Sequence[str], definitions: Sequence[str]) -> list[list[str]]:
+        rows = self(terms, definitions)["piece_ids"].tolist()
+        return [
+            [self.tokenizer.id_to_token(piece - 1) or "" for piece in row if piece] for row in rows
+        ]
+
+    def knows(self, terms: Sequence[str]) -> np.ndarray:
+        return self.reads(terms)
+
+    def reads(self, texts: Sequence[str]) -> np.ndarray:
+        known, foreign = map(regex.compile, self.scripts)
+        cut = (text[:MAX_TEXT_CHARACTERS] for text in texts)
+        return np.array(
+            [len(known.findall(text)) > len(foreign.findall(text)) for text in cut], bool
+        )
+
+    def _pieces(self, texts: Sequence[str]) -> list[list[int]]:
+        # The space makes a byte-level tokenizer see the start of a word.
+        spaced = [" " + text[:MAX_TEXT_CHARACTERS] for text in texts]
+        encoded = self.tokenizer.encode_batch_fast(spaced, add_special_tokens=False)
+        return [encoding.ids for encoding in encoded]

@@ -1,0 +1,1 @@
+"""From proposals to changes: findings, the review page and the decisions file."""

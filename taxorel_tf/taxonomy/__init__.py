@@ -1,0 +1,1 @@
+"""The record that readers make, and that pretraining, curation and `apply` use."""
