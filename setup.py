@@ -7,7 +7,8 @@ setup(
     package_dir={"taxorel_tf.shipped": "checkpoints/shipped"},
     package_data={
         "taxorel_tf": ["py.typed"],
+        "taxorel_tf.checkpoint": ["format_1/*"],
         "taxorel_tf.review": ["page/*"],
-        "taxorel_tf.shipped": ["*"],
+        "taxorel_tf.shipped": ["*", "curation/*"],
     },
 )

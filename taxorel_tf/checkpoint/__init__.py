@@ -2,27 +2,42 @@
 
 import json
 import zlib
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import safetensors.numpy
 
+from taxorel_tf.checkpoint.curation import (
+    CURATION,
+    Fitted,
+    general_curation,
+    read_curation,
+    write_curation,
+)
 from taxorel_tf.errors import TaxorelError, reading
 from taxorel_tf.models.interface import Graph, Learned
 from taxorel_tf.models.labels import Labels
 from taxorel_tf.storage import PathLike, set_aside
 
-FORMAT, FORMAT_VERSION = "taxorel-checkpoint", 1
+FORMAT, FORMAT_VERSION = "taxorel-checkpoint", 2
 CONFIG = "config.json"
 _WEIGHTS, _VOCABULARY, _Y_COUNTS = "weights.safetensors", "vocabulary.json", "y_counts.json"
 # The option "tokenizer", where a model has one, is long enough for a file of its own.
 _TOKENIZER = "tokenizer.json"
 _GRAPHS = {"encoder": "encoder.onnx", "head": "head.onnx"}
-CHECKPOINT_FILES = (CONFIG, _WEIGHTS, _VOCABULARY, _Y_COUNTS, _TOKENIZER, *_GRAPHS.values())
+CHECKPOINT_FILES = (
+    CONFIG,
+    _WEIGHTS,
+    _VOCABULARY,
+    _Y_COUNTS,
+    _TOKENIZER,
+    *_GRAPHS.values(),
+    CURATION,
+)
 LOGS = "logs"
 
-_PACKAGE = Path(__file__).parent
+_PACKAGE = Path(__file__).parents[1]
 # A wheel has the shipped model inside the package; a checkout has it in checkpoints/.
 SHIPPED = (
     _PACKAGE if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parent / "checkpoints"
@@ -37,6 +52,8 @@ class Checkpoint:
     # How often each y had each label in training: the baseline that sees y alone.
     y_counts: dict[str, list[int]]
     provenance: dict[str, Any]
+    # For each job on taxonomies, the weights and thresholds that were fitted to this model.
+    curation: Fitted = field(default_factory=general_curation)
 
 
 def write_checkpoint(checkpoint: Checkpoint, folder: Path) -> None:
@@ -67,6 +84,8 @@ def write_checkpoint(checkpoint: Checkpoint, folder: Path) -> None:
     contents[CONFIG] = (json.dumps(config, indent=2) + "\n").encode()
     for name, content in contents.items():
         (folder / name).write_bytes(content)
+    if checkpoint.architecture == "transformer":
+        write_curation(checkpoint.curation, folder)
 
 
 def read_checkpoint(folder: PathLike) -> Checkpoint:
@@ -96,7 +115,12 @@ def read_checkpoint(folder: PathLike) -> Checkpoint:
         learned = Learned(options, json.loads(vocabulary), arrays, graphs=graphs)
         labels = Labels(**config["labels"])
         return Checkpoint(
-            config["architecture"], labels, learned, json.loads(y_counts), config["provenance"]
+            config["architecture"],
+            labels,
+            learned,
+            json.loads(y_counts),
+            config["provenance"],
+            read_curation(Path(folder)),
         )
 
 
