@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import IO
 
 from taxorel_tf.errors import TaxorelError, reading
 from taxorel_tf.formats.limits import MAX_FILE_BYTES
@@ -23,6 +24,15 @@ class _Copy:
         return str(self.pipe)
 
 
+def copy_capped(source: IO[bytes], target: IO[bytes], limit: int, problem: str) -> None:
+    """Copy a stream in blocks, and raise `problem` once it has given more than `limit` bytes."""
+    while block := source.read(2**20):
+        limit -= len(block)
+        if limit < 0:
+            raise TaxorelError(problem)
+        target.write(block)
+
+
 @contextmanager
 def rereadable(path: PathLike) -> Iterator[PathLike]:
     """`path` itself or, if it is a pipe, a temporary file with all that it gives."""
@@ -33,15 +43,11 @@ def rereadable(path: PathLike) -> Iterator[PathLike]:
         return
     with TemporaryDirectory() as folder:
         file = Path(folder, Path(path).name)
+        too_long = f"{path}: a pipe may give {MAX_FILE_BYTES >> 20} MB; save this as a file"
         with (
             reading(f"{path}, copying it to {folder}"),
             Path(path).open("rb") as pipe,
             file.open("wb") as copy,
         ):
-            while block := pipe.read(2**20):
-                copy.write(block)
-                if copy.tell() > MAX_FILE_BYTES:
-                    raise TaxorelError(
-                        f"{path}: a pipe may give {MAX_FILE_BYTES >> 20} MB; save this as a file"
-                    )
+            copy_capped(pipe, copy, MAX_FILE_BYTES, too_long)
         yield _Copy(file, path)

@@ -3,11 +3,15 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from taxorel_tf.defaults import SUBCLASS_OF
 from taxorel_tf.taxonomy.markup import split_camel_case, strip_markup
+from taxorel_tf.taxonomy.origin import SINGLE_PARENT_FORMS, Origin
+
+EdgeKind = Literal["generic", "partitive", "instantial"]
 
 
 @dataclass(frozen=True)
@@ -35,24 +39,41 @@ class Concept:
         return strip_markup(self.definition)
 
 
+class Obsolete(NamedTuple):
+    """A concept that is no longer in use, and the ids of those that replace it."""
+
+    term: str
+    replaced_by: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True, eq=False)
 class Taxonomy:
     """Concepts and the edges between them. A concept is known by its index in `concepts`.
 
     `edges` is an int array [edges, 2] of distinct (child, parent) indices, in file order. It may
-    hold cycles and self-loops. `unknown_parents` are (child index, parent id) for the parents
-    that the file names but does not hold. `predicate` is what the file calls an edge.
-    `relations` has arrays like `edges` for other relations, such as "part_of". `languages` are
-    the tags of all the labels that the file has.
+    hold cycles and self-loops.
     """
 
     concepts: list[Concept]
     edges: np.ndarray
+    # (child index, parent id) where the file lacks the parent, or has it as obsolete.
     unknown_parents: list[tuple[int, str]] = field(default_factory=list)
     source: str = "taxonomy"
-    predicate: str = SUBCLASS_OF
+    predicate: str = SUBCLASS_OF  # what the file calls an edge
+    # Arrays like `edges`, of (subject, object), for other relations such as "part_of".
     relations: Mapping[str, np.ndarray] = field(default_factory=dict)
-    languages: tuple[str, ...] = ()
+    languages: tuple[str, ...] = ()  # the tags of all the labels that the file has
+    language: str = ""  # the tag that was read or, in a file with none, the one asked for, if any
+    is_tagged: bool = False  # whether `language` comes from the file's own tags
+    # ISO 25964's kind of each (child index, parent index) for which the file gives one.
+    edge_kinds: Mapping[tuple[int, int], EdgeKind] = field(default_factory=dict)
+    # Whether the format makes an edge a strict is-a (OWL, OBO, WN-LMF) or "belongs under" (SKOS).
+    # None where it does not say, as in a table.
+    is_strict: bool | None = None
+    obsolete: Mapping[str, Obsolete] = field(default_factory=dict)  # by id; not in `concepts`
+    # (child index, parent id) where the parent is in a file that this one imports.
+    outside_parents: list[tuple[int, str]] = field(default_factory=list)
+    origin: Origin = field(default_factory=Origin)
 
     @classmethod
     def of(
@@ -74,6 +95,11 @@ class Taxonomy:
     def indices(self) -> dict[str, int]:
         """The index of each id."""
         return _indices(self.concepts)
+
+    @property
+    def is_single_parent(self) -> bool:
+        """Whether the file's form has room for only one parent a concept."""
+        return self.origin.form in SINGLE_PARENT_FORMS
 
 
 def _indices(concepts: list[Concept]) -> dict[str, int]:

@@ -6,7 +6,7 @@ from importlib import import_module
 from itertools import chain
 from os import PathLike
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, Unpack
 
 import pandas as pd
 
@@ -14,10 +14,11 @@ from taxorel_tf.errors import TaxorelError, reading
 from taxorel_tf.formats.conversions import CONVERSIONS
 from taxorel_tf.formats.limits import MAX_CELL_CHARACTERS, MAX_FILE_BYTES
 from taxorel_tf.formats.taxonomy import table, term_list
+from taxorel_tf.formats.taxonomy.options import ReadOptions
 from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
 
-TaxonomyLike: TypeAlias = str | PathLike[str] | pd.DataFrame
-TermsLike: TypeAlias = TaxonomyLike | Iterable[str]
+TaxonomyLike: TypeAlias = str | PathLike[str] | pd.DataFrame | Taxonomy
+TermsLike: TypeAlias = TaxonomyLike | Iterable[str | Concept]
 
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
@@ -31,9 +32,9 @@ _READERS = {
 }
 
 
-def read_taxonomy(source: TaxonomyLike, *, language: str = "en") -> Taxonomy:
+def read_taxonomy(source: TaxonomyLike, **options: Unpack[ReadOptions]) -> Taxonomy:
     """Read a taxonomy from a file or DataFrame; `language` chooses among a concept's labels."""
-    taxonomy = _read(source, language)
+    taxonomy = _read(source, options.get("language") or "en")
     if not len(taxonomy.edges):
         cause = "no concept has a parent"
         if taxonomy.unknown_parents:
@@ -42,7 +43,7 @@ def read_taxonomy(source: TaxonomyLike, *, language: str = "en") -> Taxonomy:
     return taxonomy
 
 
-def read_terms(source: TermsLike, *, language: str = "en") -> list[Concept]:
+def read_terms(source: TermsLike, **options: Unpack[ReadOptions]) -> list[Concept]:
     """Read terms, in order and with any repeats, from a file, a DataFrame or a list of strings.
 
     A taxonomy's file gives its concepts, and needs no edges.
@@ -50,8 +51,14 @@ def read_terms(source: TermsLike, *, language: str = "en") -> list[Concept]:
     >>> [concept.id for concept in read_terms(["oolong", "rye bread"])]
     ['oolong', 'rye bread']
     """
-    if isinstance(source, str | PathLike) and not _may_be_list(Path(source)):
-        vocabulary = _read(source, language)
+    if not isinstance(source, str | PathLike | pd.DataFrame | Taxonomy):
+        source = list(source)
+        if source and all(isinstance(term, Concept) for term in source):
+            return source
+    if isinstance(source, Taxonomy) or (
+        isinstance(source, str | PathLike) and not _may_be_list(Path(source))
+    ):
+        vocabulary = _read(source, options.get("language") or "en")
     else:
         vocabulary = term_list.read(source)
     if not vocabulary.concepts:
@@ -66,6 +73,8 @@ def _may_be_list(path: Path) -> bool:
 
 
 def _read(source: TaxonomyLike, language: str) -> Taxonomy:
+    if isinstance(source, Taxonomy):
+        return source
     if isinstance(source, pd.DataFrame):
         taxonomy = table.read(source, language)
     else:
