@@ -9,9 +9,11 @@ from hypothesis import strategies as st
 
 import taxorel_tf
 from taxorel_tf import TaxorelError
-from taxorel_tf.review.changes import Change, write_changes
-from taxorel_tf.review.decisions import read_decisions, undecided
+from taxorel_tf.review.changes import Change, changes_of
+from taxorel_tf.review.decisions import Decision, read_decisions, undecided
+from taxorel_tf.review.exports import write_changes
 from taxorel_tf.review.findings import Finding
+from taxorel_tf.review.kgcl import kgcl
 
 VERSION_1 = Path(__file__).parent / "fixtures" / "decisions-v1.json"
 LARCH = Finding("warning", "doubtful_edge", "T:4", "larch", "T:3", "palm")
@@ -56,7 +58,7 @@ def test_of_two_verdicts_the_later_holds(tmp_path):
 @pytest.mark.parametrize(
     ("text", "problem"),
     [
-        ('{"format_version": 2}', "newer release"),
+        ('{"format_version": 3}', "newer release"),
         ("[]", "not a decisions file"),
         ('{"format_version": 1, "predicate": 7, "decisions": []}', "'predicate' must be"),
         (holding()[:-5], "damaged.*line 1"),
@@ -96,7 +98,7 @@ def test_an_export_never_replaces_the_decisions(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("changes", "kgcl"),
+    ("changes", "commands"),
     [
         ({"kind": "redundant_edge"}, "delete edge T:4 skos:broader T:3\n"),
         ({"kind": "missing_edge", "suggested_parent": "T:3"}, "create edge T:4 skos:broader T:3\n"),
@@ -109,25 +111,29 @@ def test_an_export_never_replaces_the_decisions(tmp_path):
         ),
     ],
 )
-def test_each_kind_of_finding_has_its_command(changes, kgcl):
-    assert Change.of(replace(LARCH, **changes)).kgcl("skos:broader") == kgcl
+def test_each_kind_of_finding_has_its_command(changes, commands):
+    assert (
+        kgcl(changes_of(Decision(replace(LARCH, **changes), "accept")), "skos:broader") == commands
+    )
 
 
 @pytest.mark.parametrize(
     ("predicate", "written"), [("http://x.org/p", "<http://x.org/p>"), ("is a\n", "<is%20a%0A>")]
 )
 def test_a_predicate_is_one_word_of_its_command(predicate, written):
-    assert Change("remove", "T:4", "", "T:3").kgcl(predicate) == f"delete edge T:4 {written} T:3\n"
+    assert (
+        kgcl([Change("remove", "T:4", "", "T:3")], predicate) == f"delete edge T:4 {written} T:3\n"
+    )
 
 
 def test_the_wording_of_a_change_tells_namesakes_apart():
-    change = Change.of(replace(LARCH, suggested_parent="T:9", suggested_parent_term="palm"))
+    change = Change("move", "T:4", "larch", "T:3", "palm", "T:9", "palm")
     assert change.sentence == "Move “larch” from “palm” (T:3) to “palm” (T:9)"
 
 
 @given(st.text("a '\"<>\\\n\r\u2028:", min_size=1))
 def test_no_name_breaks_out_of_a_command(name):
-    (line,) = Change("remove", name, name, "T:1").kgcl("rdfs:subClassOf").splitlines()
+    (line,) = kgcl([Change("remove", name, name, "T:1")], "rdfs:subClassOf").splitlines()
     node = line.removeprefix("delete edge ").removesuffix(" rdfs:subClassOf T:1")
     is_label = node == f"'{name}'" and "'" not in name
     assert is_label or re.fullmatch(r'<[^\s"<>]+>|a+:a+', node)

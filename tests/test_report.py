@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
-from taxorel_tf.review.changes import write_changes
 from taxorel_tf.review.decisions import read_decisions, undecided
+from taxorel_tf.review.exports import write_changes
 from taxorel_tf.review.findings import Finding
 from taxorel_tf.review.report import write_report
 from taxorel_tf.taxonomy.concepts import Concept, Taxonomy

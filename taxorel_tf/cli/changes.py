@@ -8,7 +8,7 @@ from taxorel_tf.cli.commands import Commands, add_output_flag
 
 def changes(flags: Namespace) -> None:
     """Write the changes that a decisions file accepts, as a table or in KGCL."""
-    from taxorel_tf.review.changes import write_changes
+    from taxorel_tf.review.exports import write_changes
 
     write_changes(flags.decisions, flags.output, predicate=flags.predicate)
 

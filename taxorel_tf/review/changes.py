@@ -1,55 +1,52 @@
-"""The edit that an accepted finding asks for, as a table row and in KGCL."""
+"""The edits to a taxonomy that a curator's decisions ask for."""
 
-import re
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 from typing import Literal
-from urllib.parse import quote
 
-import pandas as pd
+from taxorel_tf.review.decisions import Decision
+from taxorel_tf.review.findings import BROAD_MATCH, Candidate, Finding, Named
 
-from taxorel_tf.formats.outputs import check_output, write_table
-from taxorel_tf.review.decisions import Decision, read_review
-from taxorel_tf.review.findings import Finding
-from taxorel_tf.storage import PathLike, replacing
-
-Action = Literal["add", "remove", "move", "merge", "place"]
+Action = Literal["add", "remove", "move", "merge", "create", "map", "place"]
 
 _SENTENCES: dict[Action, str] = {
     "add": "Put {term} under {new}",
     "remove": "Take {term} from under {old}",
     "move": "Move {term} from {old} to {new}",
     "merge": "Merge {term} into {old}",
+    "create": "Add {term} under {new}",
+    "map": "Map {term} to {new}",
     "place": "Find a parent for {term}",
 }
-_CURIE = re.compile(r"\w+:(?!/)[\w.-]+", re.ASCII)
+_NOT_JUDGED = "unreadable"
+_NOBODY = Named("")
 
 
 @dataclass(frozen=True)
 class Change:
-    """`parent` is the one that the concept leaves or is merged into; `new_parent` it gains."""
+    """`parent` is the one that the concept leaves or is merged into; `new_parent` it gains.
+
+    With `is_new`, `id` is that of a new term in its own list: `create` makes it a concept, with a
+    `definition`, `synonyms` and `language`, and `merge` makes it a synonym of `parent`. With
+    `parent_is_new`, `new_parent` is such an id. `map` relates a source concept to the target
+    `new_parent` by `predicate`. `place` is work left to the curator.
+    `children` are those that a merged concept had when it was reviewed, or None if unknown.
+    """
 
     action: Action
     id: str
-    term: str
+    term: str = ""
     parent: str = ""
     parent_term: str = ""
     new_parent: str = ""
     new_parent_term: str = ""
-
-    @classmethod
-    def of(cls, finding: Finding) -> "Change":
-        concept = finding.id, finding.term
-        old = finding.parent, finding.parent_term
-        new = finding.suggested_parent, finding.suggested_parent_term
-        if finding.kind in ("missing_edge", "orphan"):
-            gained = new if finding.suggested_parent else old
-            return cls("add" if gained[0] else "place", *concept, "", "", *gained)
-        if finding.suggested_parent not in ("", finding.parent):
-            return cls("move", *concept, *old, *new)
-        is_same = finding.kind == "duplicate_term" or finding.relation == "synonym"
-        return cls("merge" if is_same else "remove", *concept, *old)
+    parent_is_new: bool = False
+    is_new: bool = False
+    definition: str = ""
+    synonyms: tuple[str, ...] = ()
+    language: str = ""
+    predicate: str = ""
+    children: tuple[Named, ...] | None = field(default=None, compare=False)
 
     @property
     def sentence(self) -> str:
@@ -62,56 +59,100 @@ class Change:
         )
         return _SENTENCES[self.action].format(term=concept, old=old, new=new)
 
-    def kgcl(self, predicate: str) -> str:
-        """One command a line. A move is two, as KGCL's parsers disagree on `move`.
-
-        >>> Change("add", "FOOD:7", "rye bread", "", "", "bread", "bread").kgcl("skos:broader")
-        "create edge FOOD:7 skos:broader 'bread'\\n"
-        """
-        concept = _node(self.id, self.term)
-        old = _node(self.parent, self.parent_term)
-        new = _node(self.new_parent, self.new_parent_term)
-        predicate = _node(predicate, "")
-        delete = f"delete edge {concept} {predicate} {old}\n"
-        create = f"create edge {concept} {predicate} {new}\n"
-        return {
-            "add": create,
-            "remove": delete,
-            "move": delete + create,
-            "merge": f"obsolete {concept} with replacement {old}\n",
-            "place": "",
-        }[self.action]
-
-
-def _node(key: str, term: str) -> str:
-    """KGCL has no escapes, so a name that could close its quotes is written as an encoded id."""
-    if _CURIE.fullmatch(key):
-        return key
-    if key == term and key.isprintable() and not {"'", "\\"} & set(key):
-        return f"'{key}'"
-    return "<" + re.sub(r'[\s<>"\\\x00-\x1f]', lambda unsafe: quote(unsafe[0]), key) + ">"
-
 
 def accepted_changes(decisions: Iterable[Decision]) -> list[Change]:
-    """The distinct changes: a cycle and a doubtful edge may ask for the same one."""
-    accepted = (decision.finding for decision in decisions if decision.verdict == "accept")
-    return list(dict.fromkeys(map(Change.of, accepted)))
+    """The distinct changes, in the order of the decisions.
+
+    A cycle and a doubtful edge may ask for the same change, under names of different ages.
+    """
+    distinct: dict[tuple[object, ...], Change] = {}
+    for decision in decisions:
+        for change in changes_of(decision):
+            key = change.action, change.id, change.parent, change.new_parent, change.parent_is_new
+            distinct.setdefault(key, change)
+    return list(distinct.values())
 
 
-def changes_table(changes: Iterable[Change]) -> pd.DataFrame:
-    return pd.DataFrame(map(vars, changes), columns=[field.name for field in fields(Change)])
+def changes_of(decision: Decision) -> list[Change]:
+    """What one decision asks for. That may be nothing, as for an edge that was not judged."""
+    finding, choice = decision.finding, decision.choice
+    concept, other = Named(finding.id, finding.term), Named(finding.parent, finding.parent_term)
+    # A built taxonomy stands as proposed wherever the curator has not said otherwise.
+    stands = finding.kind == "built_edge" and decision.verdict == "skip"
+    if decision.verdict != "accept" and not stands:
+        return []
+    action = decision.remedy or proposed_action(finding, has_choice=choice is not None)
+    suggestion = None if finding.kind == "built_edge" else finding.suggestion
+    choice = choice or suggestion or Candidate(other.id, other.term)
+    match action:
+        case "merge" | "absorb":
+            ends = (concept, other) if action == "merge" else (other, concept)
+            is_new = finding.kind == "known_term"
+            return [replace(_change("merge", *ends), is_new=is_new, children=decision.children)]
+        case "remove":
+            return [_change("remove", concept, other)]
+        case "move":
+            old = finding.replaces or other
+            return [] if old.id == choice.id else [_change("move", concept, old, choice)]
+        case "add":
+            return [_change("add", concept, new=choice)]
+        case "map":
+            predicate = choice.predicate or BROAD_MATCH
+            return [replace(_change("map", concept, new=choice), predicate=predicate)]
+        case "create":
+            return _creation(finding, choice)
+        case "place":
+            return [_change("place", concept)]
+    return []
 
 
-def write_changes(
-    decisions: PathLike, path: PathLike | None, *, predicate: str | None = None
-) -> None:
-    """Write what a decisions file accepts: KGCL to a `.kgcl` file, and otherwise a table."""
-    check_output(path, [decisions], also=[".kgcl"])
-    review = read_review(decisions)
-    changes = accepted_changes(review.decisions)
-    if path is None or Path(path).suffix.casefold() != ".kgcl":
-        write_table(changes_table(changes), path)
-        return
-    commands = (change.kgcl(predicate or review.predicate) for change in changes)
-    with replacing(path) as draft:
-        draft.write_text("".join(commands), encoding="utf-8")
+def proposed_action(finding: Finding, *, has_choice: bool) -> Action | None:
+    """What accepting a finding does: as it stands, or with a parent that the curator chose."""
+    has_parent = has_choice or finding.suggested_parent not in ("", finding.parent)
+    match finding.kind:
+        case "upside_down":
+            return None
+        case "missing_edge" | "lost_edge":
+            return "move" if finding.replaces else "add"
+        case "orphan" | "parentless_branch":
+            return "add" if has_parent or finding.parent else "place"
+        case "new_term":
+            return "create" if has_parent else "place"
+        case "known_term":
+            return "create" if has_choice else "merge"
+        case "mapping":
+            return "map" if has_parent else None
+        case "built_edge":
+            if has_choice or not finding.parent:
+                return "add" if has_choice else None
+            return "merge" if finding.relation == "synonym" else "add"
+        case "duplicate_term":
+            return "merge"
+    if has_parent:
+        return "move"
+    if finding.relation == _NOT_JUDGED:
+        return None
+    return "merge" if finding.relation == "synonym" else "remove"
+
+
+def _creation(finding: Finding, parent: Candidate) -> list[Change]:
+    """A new concept, and the moves of the parent's children that go under it."""
+    created = _change("create", Named(finding.id, finding.term), new=parent)
+    above, between = Named(parent.id, parent.term), Candidate(finding.id, finding.term, is_new=True)
+    return [
+        replace(
+            created,
+            is_new=True,
+            definition=finding.definition,
+            synonyms=finding.synonyms,
+            language=finding.language,
+        ),
+        *(_change("move", child, above, between) for child in parent.children),
+    ]
+
+
+def _change(
+    action: Action, concept: Named, old: Named = _NOBODY, new: Candidate | None = None
+) -> Change:
+    gained = (new.id, new.term, new.is_new) if new else ("", "", False)
+    return Change(action, concept.id, concept.term, old.id, old.term, *gained)

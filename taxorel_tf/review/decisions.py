@@ -1,92 +1,98 @@
-"""The decisions file: what a curator has accepted or rejected, to keep it out of later audits."""
+"""A curator's verdicts, and which findings they settle."""
 
-import json
-import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
-from pathlib import Path
-from typing import Any, Literal, get_args
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 from unicodedata import normalize
 
 from taxorel_tf.defaults import SUBCLASS_OF
-from taxorel_tf.errors import TaxorelError, reading
-from taxorel_tf.review.findings import KINDS, LEVELS, Finding
-from taxorel_tf.storage import PathLike
+from taxorel_tf.review.findings import Candidate, Finding, Job, Kind, Named
 
-FORMAT_VERSION = 1
+Verdict = Literal["accept", "reject", "skip"]
+Remedy = Literal["", "remove", "merge", "absorb"]
+Key = tuple[str, ...]
 
-Verdict = Literal["accept", "reject"]
-
-_CHOICES = {"verdict": get_args(Verdict), "kind": KINDS, "level": LEVELS}
-_TEXT_FIELDS = [field.name for field in fields(Finding) if field.name != "score"]
+# Kinds that ask one question share their verdicts: an orphan may gain a child and stay judged.
+_SAME_QUESTION: dict[Kind, Kind] = {
+    "lost_edge": "missing_edge",
+    "parentless_branch": "orphan",
+    "known_term": "new_term",
+}
+_ABOUT_ONE_CONCEPT = ("orphan", "new_term", "mapping", "built_edge")
 
 
 @dataclass(frozen=True)
 class Decision:
-    """`accept` means that the finding is right and its change should be made."""
+    """`accept` means that the finding is right and a change should be made; `skip` leaves it open.
+
+    The change is the suggested one, unless the curator made another `choice` of parent, or chose
+    a `remedy`: only `remove` the edge, `merge` the concept into the finding's other one, or
+    `absorb` that one. `children` are those of a concept that is merged away, or None if unknown.
+    """
 
     finding: Finding
     verdict: Verdict
+    choice: Candidate | None = None
+    remedy: Remedy = ""
+    note: str = ""
+    children: tuple[Named, ...] | None = None
 
 
 @dataclass(frozen=True)
 class Review:
-    """What a decisions file holds. `predicate` is what its taxonomy calls an edge."""
+    """What the decisions file `source` holds.
+
+    `taxonomy` names the file that `job` looked at, for `map` the target, and `reading` holds the
+    options with which it was read. `predicate` is what it calls an edge. `subjects` names the file
+    whose concepts were mapped.
+    """
 
     decisions: Sequence[Decision] = ()
     predicate: str = SUBCLASS_OF
+    source: str = ""
+    job: Job = "audit"
+    taxonomy: str = ""
+    subjects: str = ""
+    reading: Mapping[str, Any] = field(default_factory=dict)
 
 
-def key_of(finding: Finding) -> tuple[str, ...]:
-    """What makes two findings one: kind and ids, but no row, name, score or suggestion."""
-    other = finding.parent
-    if finding.kind == "missing_edge":
-        other = finding.suggested_parent or other
-    ends = [normalize("NFC", end) for end in (finding.id, other)]
-    return finding.kind, *(sorted(ends) if finding.kind == "duplicate_term" else ends)
+def key_of(finding: Finding) -> Key:
+    """What makes two findings one: the question and the ids, but no name, score or suggestion."""
+    is_absent = finding.kind in ("missing_edge", "lost_edge")
+    other = (is_absent and finding.suggested_parent) or finding.parent
+    return _key(finding.kind, finding.id, other)
+
+
+def keys_of(finding: Finding) -> list[Key]:
+    """Every key whose verdict settles a finding, its own first."""
+    return [key_of(finding), *(_key(*former) for former in finding.formerly)]
+
+
+def _key(kind: Kind, concept: str, other: str) -> Key:
+    kind = _SAME_QUESTION.get(kind, kind)
+    if kind == "upside_down":
+        return kind, "", ""
+    ends = [normalize("NFC", end) for end in (concept, "" if kind in _ABOUT_ONE_CONCEPT else other)]
+    return kind, *(sorted(ends) if kind == "duplicate_term" else ends)
 
 
 def undecided(findings: Iterable[Finding], decisions: Iterable[Decision]) -> list[Finding]:
-    decided = {key_of(decision.finding) for decision in decisions}
-    return [finding for finding in findings if key_of(finding) not in decided]
+    """The findings that are neither accepted nor rejected. A group keeps its open members."""
+    decided = {key_of(decision.finding) for decision in decisions if decision.verdict != "skip"}
+
+    def is_open(finding: Finding) -> bool:
+        return decided.isdisjoint(keys_of(finding))
+
+    kept = []
+    for finding in findings:
+        if not finding.members:
+            kept += [finding] if is_open(finding) else []
+        elif members := tuple(filter(is_open, finding.members)):
+            kept.append(members[0] if len(members) == 1 else replace(finding, members=members))
+    return kept
 
 
-def read_review(path: PathLike) -> Review:
-    """Read a decisions file. Of two verdicts on one finding, the later holds."""
-    with reading(path, ValueError, RecursionError):
-        document = json.loads(Path(path).read_text(encoding="utf-8-sig"))
-    version = document.get("format_version") if isinstance(document, dict) else None
-    if isinstance(version, int) and version > FORMAT_VERSION:
-        raise TaxorelError(f"{path}: format version {version} needs a newer release of taxorel")
-    if version != FORMAT_VERSION or not isinstance(document.get("decisions"), list):
-        raise TaxorelError(f"{path}: not a decisions file; save one from an audit's report")
-    if not isinstance(predicate := document.get("predicate", SUBCLASS_OF), str) or not predicate:
-        raise TaxorelError(f"{path}: 'predicate' must be a name in quotes, not {predicate!r}")
-    decisions = (
-        _decision(record, f"{path}, decision {number}")
-        for number, record in enumerate(document["decisions"], 1)
-    )
-    latest = {key_of(decision.finding): decision for decision in decisions}
-    return Review(list(latest.values()), predicate)
+def read_decisions(path: "str | None") -> Sequence[Decision]:
+    from taxorel_tf.review.decisions_file import read_review
 
-
-def read_decisions(path: PathLike | None) -> Sequence[Decision]:
-    return () if path is None else read_review(path).decisions
-
-
-def _decision(record: Any, place: str) -> Decision:
-    if not isinstance(record, dict) or not record.get("id"):
-        raise TaxorelError(f"{place}: a decision needs an 'id', a 'kind' and a 'verdict'")
-    record = dict.fromkeys(_TEXT_FIELDS, "") | {"level": "note", "score": 0.0} | record
-    for name, choices in _CHOICES.items():
-        if record.get(name) not in choices:
-            raise TaxorelError(
-                f"{place}: '{name}' must be one of {', '.join(choices)}, not {record.get(name)!r}"
-            )
-    for name in _TEXT_FIELDS:
-        if not isinstance(record[name], str):
-            raise TaxorelError(f"{place}: '{name}' must be text in quotes, not {record[name]!r}")
-    if not isinstance(record["score"], int | float) or not math.isfinite(record["score"]):
-        raise TaxorelError(f"{place}: 'score' must be a number, not {record['score']!r}")
-    finding = Finding(**{field.name: record[field.name] for field in fields(Finding)})
-    return Decision(finding, record["verdict"])
+    return read_review(path).decisions

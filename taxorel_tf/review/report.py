@@ -13,9 +13,12 @@ from typing import Any
 import jinja2
 
 from taxorel_tf.formats.outputs import write_csv
-from taxorel_tf.review.changes import Change, changes_table
-from taxorel_tf.review.decisions import FORMAT_VERSION, key_of, read_decisions
+from taxorel_tf.review.changes import Change, changes_of
+from taxorel_tf.review.decisions import Decision, key_of, read_decisions
+from taxorel_tf.review.decisions_file import FORMAT_VERSION
+from taxorel_tf.review.exports import changes_table
 from taxorel_tf.review.findings import Finding
+from taxorel_tf.review.kgcl import kgcl
 from taxorel_tf.storage import PathLike, replacing
 from taxorel_tf.taxonomy.concepts import Taxonomy
 from taxorel_tf.taxonomy.graph import Graph
@@ -54,7 +57,10 @@ def _page_data(
     # Earlier decisions come first, so that the saved file only grows at its end.
     shown = [decision.finding for decision in earlier] + [*findings]
     verdicts = [decision.verdict for decision in earlier] + [""] * len(findings)
-    changes = [Change.of(finding) for finding in shown]
+    changes = [
+        (changes_of(Decision(finding, "accept")) or [Change("place", finding.id)])[0]
+        for finding in shown
+    ]
     header, *rows = _csv_rows(changes)
     stem = Path(taxonomy.source).stem
     return {
@@ -67,11 +73,11 @@ def _page_data(
         "concepts": _concepts(shown, taxonomy),
         "entries": [
             {
-                "finding": vars(finding) | {"score": round(finding.score, 4)},
+                "finding": finding.row | {"score": round(finding.score, 4)},
                 "earlier": verdict,
                 "change": change.sentence,
                 "csv": row,
-                "kgcl": change.kgcl(taxonomy.predicate),
+                "kgcl": kgcl([change], taxonomy.predicate),
             }
             for finding, verdict, change, row in zip(shown, verdicts, changes, rows, strict=True)
         ],
