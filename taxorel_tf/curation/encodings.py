@@ -36,7 +36,9 @@ class Encoder:
                 "is-a; train it with --positive"
             )
         self._model, self.labels, self.dictionary = model, model.labels, model.dictionary
-        # The config holds the checksums of the checkpoint's other files.
+        # For each job, the weights and thresholds that were fitted to this model.
+        self.fitted = model.checkpoint.curation
+        # The config holds the checksums of the network's files, and not those of curation/.
         with reading(model.folder / CONFIG):
             name = hashlib.sha256((model.folder / CONFIG).read_bytes()).hexdigest()[:16]
         self._cache = ArrayCache(cache_folder() / "encodings" / f"{name}.sqlite", name)

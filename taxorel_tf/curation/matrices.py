@@ -63,10 +63,10 @@ def runs_of(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return starts, np.diff(starts, append=len(values))
 
 
-def places_in_runs(values: np.ndarray) -> np.ndarray:
+def indices_in_runs(values: np.ndarray) -> np.ndarray:
     """How far each number stands from the start of its run.
 
-    >>> places_in_runs(np.array([4, 4, 9, 2])).tolist()
+    >>> indices_in_runs(np.array([4, 4, 9, 2])).tolist()
     [0, 1, 0, 0]
     """
     return np.arange(len(values)) - np.repeat(*runs_of(values))

@@ -26,8 +26,6 @@ from taxorel_tf.scoring import Model
 from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
 
 _SHORTLIST, _VOTED, _COMMONEST = 40, 40, 20
-# Any ancestor is a hypernym, so nearness in meaning counts for less than in placement.
-_HYPERNYM_RULE = Rule({"is_a": 0.5, "fit": 5.0, "parent early in definition": 2.0})
 
 Example = tuple[Concept, Concept]
 
@@ -81,7 +79,7 @@ def rank_candidates(
     teachers = np.sort(teachers[np.argsort(encoded.hashes[teachers])[:CHILDREN_A_GROUP]])
     weighed = partial(_weighed, encoded, shortlist)
     pairs, features = in_parts(weighed, teachers)
-    placer = fit_placer(pairs, features, _HYPERNYM_RULE)
+    placer = fit_placer(pairs, features, Rule(**encoder.fitted["rank"]["ranker"]))
     readable, parts = encoded.new_rows[is_readable_term], []
     for block in blocks(len(readable), CHILDREN_A_GROUP):
         pairs, features = in_parts(weighed, readable[block])

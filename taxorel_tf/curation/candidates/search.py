@@ -1,16 +1,15 @@
-"""The best matches of many vectors, found a block at a time so that all pairs are never held."""
+"""Nearest neighbours among dense vectors, with Faiss, and among bags of words."""
 
 from math import isqrt
 
+import faiss
 import numpy as np
 from scipy import sparse
 
-from taxorel_tf.curation.matrices import blocks, places_in_runs, strongest, unit
+from taxorel_tf.curation.matrices import indices_in_runs, strongest, unit
 
-_PRODUCTS_A_BLOCK = 2**23
-_GROUP = 32
 _MAX_EXACT_KEYS, _CELLS_PROBED = 12_000, 16
-_KEYS_A_CENTRE, _CENTRING_ROUNDS = 32, 6
+_KEYS_PER_CENTRE, _KMEANS_ROUNDS = 32, 6
 # A word of more keys than this says little, and would make a sparse search quadratic.
 _COMMON = 2000
 
@@ -21,7 +20,7 @@ def nearest(queries: np.ndarray, keys: np.ndarray, count: int) -> sparse.csr_arr
     >>> nearest(np.array([[1.0, 0.0]]), np.array([[0.0, 1.0], [2.0, 0.0]]), 1).toarray().tolist()
     [[0.0, 2.0]]
     """
-    columns, scores = _best(queries, keys, count)
+    scores, columns = _best(queries, keys, count)
     starts = np.arange(len(queries) + 1) * columns.shape[1]
     return sparse.csr_array((scores.ravel(), columns.ravel(), starts), (len(queries), len(keys)))
 
@@ -29,8 +28,11 @@ def nearest(queries: np.ndarray, keys: np.ndarray, count: int) -> sparse.csr_arr
 class VectorIndex:
     """`nearest` among fixed unit vectors.
 
-    A few thousand are searched exactly. n more are parted into about √n cells of like vectors, and
-    a query searches only the cells nearest to it, so it may miss some of its matches.
+    A few thousand are searched exactly. n more are parted into about √n cells by k-means, and a
+    query searches only the cells nearest to it, so it may miss some of its matches.
+
+    Faiss's own IndexIVFFlat takes 2.5 times as long: it scans a cell once for each query, where
+    here all the queries of a cell share one matrix product.
     """
 
     def __init__(self, keys: np.ndarray) -> None:
@@ -38,11 +40,11 @@ class VectorIndex:
         if self._is_exact:
             return
         count = isqrt(len(keys))
-        cell = _nearest_centre(keys, _centres(keys, count))
+        cell = _clusters(keys, count)
         self._order = np.argsort(cell, kind="stable")
         self._keys = keys[self._order]
         # A crowded cell is cut up, so that no query's work is unbounded.
-        starts = np.flatnonzero(places_in_runs(cell[self._order]) % (4 * count) == 0)
+        starts = np.flatnonzero(indices_in_runs(cell[self._order]) % (4 * count) == 0)
         self._cells = list(map(slice, starts, [*starts[1:], len(keys)]))
         self._centres = unit(np.array([self._keys[cell].sum(axis=0) for cell in self._cells]))
 
@@ -53,7 +55,7 @@ class VectorIndex:
         for cell, rows in zip(
             self._cells, np.split(probes.indices, probes.indptr[1:-1]), strict=True
         ):
-            columns, scores = _best(queries[rows], self._keys[cell], count)
+            scores, columns = _best(queries[rows], self._keys[cell], count)
             parts.append((scores, rows.repeat(columns.shape[1]), self._order[cell][columns]))
         scores, *where = (np.concatenate(arrays, axis=None) for arrays in zip(*parts, strict=True))
         return strongest(sparse.coo_array((scores, where), (len(queries), len(self._keys))), count)
@@ -72,41 +74,23 @@ class WordIndex:
         return strongest(queries @ self._by_word, count)
 
 
-def _centres(keys: np.ndarray, count: int) -> np.ndarray:
-    """Spherical k-means on a sample. Importing scikit-learn's would take longer than this runs."""
-    sample = keys[np.random.default_rng(0).permutation(len(keys))[: count * _KEYS_A_CENTRE]]
-    centres, ones = sample[:count], np.ones(len(sample), keys.dtype)
-    for _ in range(_CENTRING_ROUNDS):
-        members = _nearest_centre(sample, centres), np.arange(len(sample))
-        centres = unit(sparse.csr_array((ones, members)) @ sample)
-    return centres
-
-
-def _nearest_centre(keys: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    return _best(keys, centres, 1)[0].ravel()
+def _clusters(keys: np.ndarray, count: int) -> np.ndarray:
+    """Each key's cluster, by spherical k-means on a sample."""
+    kmeans = faiss.Kmeans(
+        keys.shape[1],
+        count,
+        niter=_KMEANS_ROUNDS,
+        spherical=True,
+        min_points_per_centroid=1,
+        max_points_per_centroid=_KEYS_PER_CENTRE,
+    )
+    kmeans.train(keys)
+    return kmeans.assign(keys)[1]
 
 
 def _best(queries: np.ndarray, keys: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """The rows of each query's best keys and their scores, both [queries, count]."""
+    """The scores of each query's best keys and the rows of those keys, both [queries, count]."""
     count = min(count, len(keys))
-    columns, scores = np.empty((len(queries), count), int), np.empty((len(queries), count))
-    for block in blocks(len(queries) if count else 0, _PRODUCTS_A_BLOCK // (len(keys) + 1) + 1):
-        products = queries[block] @ keys.T
-        columns[block] = _highest(products, count)
-        scores[block] = np.take_along_axis(products, columns[block], axis=1)
-    return columns, scores
-
-
-def _highest(scores: np.ndarray, count: int) -> np.ndarray:
-    """The columns of each row's `count` highest scores, in no order."""
-    rows, width = scores.shape
-    groups = width // _GROUP
-    if groups <= 2 * count:
-        return np.argpartition(scores, width - count, axis=1)[:, width - count :]
-    # The best columns lie in the groups with the best maxima, which are quick to find.
-    maxima = scores[:, : groups * _GROUP].reshape(rows, _GROUP, groups).max(axis=1)
-    members = _highest(maxima, count)[:, :, None] + groups * np.arange(_GROUP)
-    rest = np.tile(np.arange(groups * _GROUP, width), (rows, 1))
-    columns = np.hstack([members.reshape(rows, -1), rest])
-    best = np.argpartition(np.take_along_axis(scores, columns, axis=1), -count, axis=1)
-    return np.take_along_axis(columns, best[:, -count:], axis=1)
+    if not count:
+        return np.empty((len(queries), 0), np.float32), np.empty((len(queries), 0), int)
+    return faiss.knn(queries, keys, count, faiss.METRIC_INNER_PRODUCT)

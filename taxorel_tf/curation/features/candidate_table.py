@@ -49,6 +49,7 @@ def candidate_table(
     breadth: float = 1.0,
     at_least: int = 0,
     planting: bool = False,
+    also: pd.DataFrame | None = None,
 ) -> CandidateTable:
     """Weigh the children's likely and present parents, and with `planting` some wrong ones."""
 
@@ -62,8 +63,11 @@ def candidate_table(
             random = np.random.default_rng(encoded.hashes[children[0]])
             trials = pd.concat([trials, _planted(encoded, present, candidates, random)])
 
+        extra = trials[PAIR]
+        if also is not None:
+            extra = pd.concat([extra, also.loc[also["child"].isin(children), PAIR]])
         pairs = pd.concat(
-            [candidates.assign(is_candidate=True), trials[PAIR].assign(is_candidate=False)]
+            [candidates.assign(is_candidate=True), extra.assign(is_candidate=False)]
         ).drop_duplicates(PAIR)
         turns = pd.Index(children).get_indexer(pairs["child"])
         pairs = pairs.iloc[np.lexsort([pairs["parent"], turns])]

@@ -6,14 +6,15 @@ itself, and a concept of the taxonomy looks just as a new term does.
 
 import zlib
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
 from taxorel_tf.curation.candidates.search import VectorIndex, WordIndex
-from taxorel_tf.curation.descriptions import describe, is_readable
+from taxorel_tf.curation.descriptions import describe
 from taxorel_tf.curation.encodings import Encoder
-from taxorel_tf.curation.features.wording import Wording
+from taxorel_tf.curation.features.encoded_senses import EncodedSenses
 from taxorel_tf.curation.matrices import cells, strongest, unit
 from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
 from taxorel_tf.taxonomy.graph import Graph
@@ -22,23 +23,20 @@ _MAX_RELATIVES = 200
 _RIDGE = 1.0
 
 
-class EncodedTaxonomy:
-    """A taxonomy as the model sees it. Rows are its places; `new_rows` are those of `new_terms`."""
+class EncodedTaxonomy(EncodedSenses):
+    """The first `size` rows are the taxonomy's concepts, and `new_rows` are the `new_terms`."""
 
     def __init__(
         self, taxonomy: Taxonomy, encoder: Encoder, new_terms: Sequence[Concept] = ()
     ) -> None:
-        self.size, self.encoder = len(taxonomy.concepts), encoder
         # Samples are drawn by these numbers, which an edit elsewhere in the file does not change.
         self.hashes = np.array([zlib.crc32(ascii(one.id).encode()) for one in taxonomy.concepts])
         self.descriptions = describe(taxonomy.concepts, encoder.dictionary, Graph.of(taxonomy))
         known = len(self.descriptions.senses)
-        self.senses = self.descriptions.senses + describe(new_terms, encoder.dictionary).senses
+        senses = self.descriptions.senses + describe(new_terms, encoder.dictionary).senses
+        super().__init__(senses, encoder, size=len(taxonomy.concepts), known=known)
         self.new_rows = np.arange(known, len(self.senses))
         self.has_definition = np.array([bool(one.plain_definition) for one in taxonomy.concepts])
-        self.readable = is_readable(self.senses, encoder)
-        self.encodings = encoder.encode(self.senses)
-        self.wording = Wording(self.senses, known)
 
         self.graph = Graph(len(self.senses), taxonomy.edges)
         edges = self.graph.edges[self.readable[self.graph.edges].all(axis=1)]
@@ -54,25 +52,28 @@ class EncodedTaxonomy:
             "grandparent": strongest(self.up, _MAX_RELATIVES),
         }
 
-        self.roles = {name: self.encodings[name].astype(np.float32) for name in ("child", "parent")}
-        views = {"meaning": "meaning", "kind": "child", "word": "word"}
-        self.vectors = {view: self._centred(feature) for view, feature in views.items()}
-        self.likeness = unit(self.vectors["meaning"] + self.vectors["kind"])
-        self.expected = _expected_parents(self.likeness, self.up)
+    @cached_property
+    def expected(self) -> np.ndarray:
+        return _expected_parents(self.likeness, self.up)
 
-        self.children_by_meaning = VectorIndex(self.likeness[self.children])
-        self.children_by_wording = WordIndex(self.wording.text[self.children])
-        self.inner_by_model = VectorIndex(self.roles["parent"][self.inner])
-        self.concepts_by_name = WordIndex(self.wording.shares[: self.size])
+    @cached_property
+    def children_by_meaning(self) -> VectorIndex:
+        return VectorIndex(self.likeness[self.children])
+
+    @cached_property
+    def children_by_wording(self) -> WordIndex:
+        return WordIndex(self.wording.text[self.children])
+
+    @cached_property
+    def inner_by_model(self) -> VectorIndex:
+        return VectorIndex(self.roles["parent"][self.inner])
+
+    @cached_property
+    def concepts_by_name(self) -> WordIndex:
+        return WordIndex(self.wording.shares[: self.size])
 
     def is_edge(self, children: np.ndarray, parents: np.ndarray) -> np.ndarray:
         return cells(self.up, children, parents) > 0
-
-    def _centred(self, name: str) -> np.ndarray:
-        """What a taxonomy's concepts all share tells none apart. A few concepts give no mean."""
-        vectors = self.encodings[name].astype(np.float32)
-        mean = vectors[: self.size].sum(axis=0) / (self.size + 50)
-        return unit(np.subtract(vectors, mean, out=vectors, where=vectors.any(1, keepdims=True)))
 
 
 def _expected_parents(vectors: np.ndarray, up: sparse.csr_array) -> np.ndarray:

@@ -8,7 +8,7 @@ from itertools import chain, count
 import numpy as np
 from scipy import sparse
 
-from taxorel_tf.curation.matrices import divided, places_in_runs
+from taxorel_tf.curation.matrices import divided, indices_in_runs
 from taxorel_tf.definitions.senses import Sense
 from taxorel_tf.language.text import words
 
@@ -100,14 +100,14 @@ def _head(term: str) -> str:
 
 
 def _phrases(texts: np.ndarray, stems: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each stem and each two in a row: its text, its number, and the place where it ends."""
-    places, singles = places_in_runs(texts), stems.max(initial=0) + 1
-    second = np.flatnonzero(places)
+    """Each stem and each two in a row: its text, its number, and the position where it ends."""
+    positions, singles = indices_in_runs(texts), stems.max(initial=0) + 1
+    second = np.flatnonzero(positions)
     doubles = np.unique(stems[second - 1] * singles + stems[second], return_inverse=True)[1]
     return (
         np.r_[texts, texts[second]],
         np.r_[stems, singles + doubles],
-        np.r_[places, places[second]],
+        np.r_[positions, positions[second]],
     )
 
 

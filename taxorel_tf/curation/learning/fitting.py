@@ -1,6 +1,6 @@
 """Fitting a linear score that starts from a rule, by Newton's method."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,19 +8,31 @@ import pandas as pd
 from scipy.special import expit
 
 from taxorel_tf.curation.matrices import runs_of
+from taxorel_tf.errors import TaxorelError
 
 _MAX_STEPS, _MAX_HALVINGS = 30, 20
 # In the loss's own unit, the log-likelihood of all examples.
 _NEGLIGIBLE = 0.01
 
 
+def check_feature_names(names: Iterable[str], features: pd.DataFrame) -> None:
+    if unknown := sorted(set(names).difference(features.columns)):
+        raise TaxorelError(
+            f"the checkpoint's curation/ folder weighs the unknown feature {unknown[0]!r}; "
+            "correct the name, or refit the weights for this model and version of taxorel"
+        )
+
+
 class Rule(NamedTuple):
-    """A weight for each of some features, and a bias."""
+    """A weight for each of some features, and a bias. `Rule(**rule._asdict())` is the same."""
 
     weights: dict[str, float]
     bias: float = 0.0
 
     def __call__(self, features: pd.DataFrame) -> np.ndarray:
+        if not len(features):
+            return np.zeros(0)
+        check_feature_names(self.weights, features)
         weights = np.array([self.weights.get(name, 0) for name in features], np.float32)
         return (features.to_numpy() @ weights).astype(float) + self.bias
 
@@ -31,8 +43,11 @@ Curvature = Callable[[np.ndarray], np.ndarray]
 Loss = Callable[[np.ndarray], tuple[float, np.ndarray, Curvature]]
 
 
-def choice_loss(child: np.ndarray, is_right: np.ndarray) -> Loss:
-    """Of a softmax over each child's rows, which stand together. Right ones share the target."""
+def choice_loss(child: np.ndarray, is_right: np.ndarray, weights: np.ndarray | float = 1.0) -> Loss:
+    """Of a softmax over each child's rows, which stand together. Right ones share the target.
+
+    `weights` has a child's weight in each of its rows.
+    """
     starts, sizes = runs_of(child)
     targets = is_right / np.add.reduceat(is_right, starts, dtype=int).repeat(sizes)
 
@@ -41,10 +56,11 @@ def choice_loss(child: np.ndarray, is_right: np.ndarray) -> Loss:
         shares = np.exp(logs)
 
         def curvature(inputs: np.ndarray) -> np.ndarray:
-            means = np.add.reduceat(inputs * shares[:, None].astype(np.float32), starts)
-            return _gram(inputs, shares) - means.T @ means
+            scaled = (shares * np.sqrt(weights)).astype(np.float32)
+            means = np.add.reduceat(inputs * scaled[:, None], starts)
+            return _gram(inputs, shares * weights) - means.T @ means
 
-        return -targets @ logs, shares - targets, curvature
+        return -(targets * weights) @ logs, (shares - targets) * weights, curvature
 
     return loss
 
@@ -71,8 +87,11 @@ def refined(rule: Rule, features: pd.DataFrame, loss: Loss, stiffness: float) ->
     found = _minimum(rule(features), inputs, loss, stiffness)
     changes = found[:-1] / spread
     return Rule(
-        {name: rule.weights.get(name, 0) + by for name, by in zip(features, changes, strict=True)},
-        rule.bias + 3 * found[-1] - mean @ changes,
+        {
+            name: rule.weights.get(name, 0) + by
+            for name, by in zip(features, changes.tolist(), strict=True)
+        },
+        float(rule.bias + 3 * found[-1] - mean @ changes),
     )
 
 

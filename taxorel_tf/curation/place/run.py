@@ -13,8 +13,9 @@ from taxorel_tf.curation.features.candidate_table import (
     groups_of_children,
 )
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
-from taxorel_tf.curation.features.pairs import relation_probabilities
+from taxorel_tf.curation.features.text import relation_probabilities
 from taxorel_tf.curation.features.wording import name_key
+from taxorel_tf.curation.learning.fitting import Rule
 from taxorel_tf.curation.learning.rankers import fit_placer
 from taxorel_tf.curation.matrices import blocks, cosines
 from taxorel_tf.curation.place.table import best_parents, placements_table
@@ -23,10 +24,6 @@ from taxorel_tf.models.labels import UNREADABLE
 from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
 
 _LEADERS, _MIN_CANDIDATES = 3, 10
-# The model's probability at which it is believed on its own.
-_SURE = 0.9
-# Cosines of two senses: on one topic, one sense of one name, and one sense under two names.
-_FAMILIAR, _SAME_SENSE, _SYNONYMOUS = 0.4, 0.75, 0.9
 
 
 def place_terms(
@@ -36,8 +33,10 @@ def place_terms(
     encoded = EncodedTaxonomy(taxonomy, encoder, terms)
     if not encoded.up.nnz:
         raise TaxorelError(f"{taxonomy.source}: no edge joins two concepts that the model can read")
+    fitted = encoder.fitted["place"]
+    limits = fitted["thresholds"]
     examples = candidate_table(encoded, groups_of_children(encoded)[0])
-    placer = fit_placer(examples.pairs, examples.features)
+    placer = fit_placer(examples.pairs, examples.features, Rule(**fitted["ranker"]))
 
     rows = encoded.new_rows
     twins = pd.Series(_namesakes(taxonomy, terms, encoded), rows)
@@ -56,8 +55,10 @@ def place_terms(
             synonym=relation_probabilities(encoded, features).get("synonym", 0.0),
             meaning=_alike(encoded, pairs["child"].to_numpy(), pairs["parent"].to_numpy()),
         )
-        verdicts.update(_verdicts(pairs))
-        synonyms = pairs[(pairs["synonym"] >= _SURE) & (pairs["meaning"] >= _SYNONYMOUS)]
+        verdicts.update(_verdicts(pairs, limits))
+        synonyms = pairs[
+            (pairs["synonym"] >= limits["sure"]) & (pairs["meaning"] >= limits["synonymous"])
+        ]
         nearest = synonyms.sort_values("synonym").groupby("child")["parent"].last()
         twins.update(nearest[twins[nearest.index] < 0])
         parts.append(best_parents(pairs, top_k))
@@ -67,10 +68,10 @@ def place_terms(
     return placements_table(terms, rows, parts, taxonomy.concepts, notes)
 
 
-def _verdicts(pairs: pd.DataFrame) -> pd.Series:
+def _verdicts(pairs: pd.DataFrame, limits: dict[str, float]) -> pd.Series:
     """Many taxonomies go by topic, so a parent will do if the term is merely at home near it."""
-    is_kind = best_parents(pairs, _LEADERS).groupby("child")["is_a"].max() >= _SURE
-    is_familiar = pairs.groupby("child")["meaning"].max() >= _FAMILIAR
+    is_kind = best_parents(pairs, _LEADERS).groupby("child")["is_a"].max() >= limits["sure"]
+    is_familiar = pairs.groupby("child")["meaning"].max() >= limits["familiar"]
     return (is_kind | is_familiar).map({True: "placed", False: "no_good_parent"})
 
 
@@ -86,7 +87,10 @@ def _namesakes(taxonomy: Taxonomy, terms: Sequence[Concept], encoded: EncodedTax
         alike = _alike(encoded, np.full(len(places), row), places)
         for place, likeness in sorted(zip(places, alike, strict=True), key=lambda p: -p[1]):
             both_defined = term.plain_definition and taxonomy.concepts[place].plain_definition
-            if likeness >= _SAME_SENSE or not both_defined:
+            if (
+                likeness >= encoded.encoder.fitted["place"]["thresholds"]["same_sense"]
+                or not both_defined
+            ):
                 return int(place)
         return -1
 

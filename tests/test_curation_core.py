@@ -34,7 +34,7 @@ def test_a_large_index_finds_nearly_all_matches_with_their_true_scores(random):
     found = VectorIndex(keys).nearest(keys[:100], 10)
     assert (found * nearest(keys[:100], keys, 10)).nnz >= 970
     rows, columns = found.tocoo().coords
-    assert found.data == pytest.approx(paired(keys[rows], keys[columns]))
+    assert found.data == pytest.approx(paired(keys[rows], keys[columns]), abs=1e-5)
 
 
 def test_a_large_index_of_one_repeated_vector_still_answers():

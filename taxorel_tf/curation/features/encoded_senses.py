@@ -1,0 +1,50 @@
+"""Senses as the model and the spelling features see them. No edges are needed."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from taxorel_tf.curation.descriptions import is_readable
+from taxorel_tf.curation.encodings import Encoder
+from taxorel_tf.curation.features.wording import Wording
+from taxorel_tf.curation.matrices import unit
+from taxorel_tf.definitions.senses import Sense
+
+_VIEWS = {"meaning": "meaning", "kind": "child", "word": "word"}
+# The mean is shrunk as if this many zero vectors were among the senses.
+_MEAN_PRIOR = 50
+
+
+class EncodedSenses:
+    """A row for each sense.
+
+    The first `known` senses (by default all) decide which words are rare, and the first `size`
+    the mean that is taken from the vectors. So later rows, such as new terms, change no other row.
+    """
+
+    def __init__(
+        self,
+        senses: Sequence[Sense],
+        encoder: Encoder,
+        *,
+        size: int | None = None,
+        known: int | None = None,
+    ) -> None:
+        self.senses, self.encoder = list(senses), encoder
+        self.size = len(senses) if size is None else size
+        self.readable = is_readable(senses, encoder)
+        self.encodings = encoder.encode(senses)
+        self.wording = Wording(senses, self.size if known is None else known)
+        self.roles = {name: self.encodings[name].astype(np.float32) for name in ("child", "parent")}
+        self.vectors = {
+            view: self._centred(feature)
+            for view, feature in _VIEWS.items()
+            if feature in (self.encodings.dtype.names or ())
+        }
+        self.likeness = unit(self.vectors["meaning"] + self.vectors["kind"])
+
+    def _centred(self, name: str) -> np.ndarray:
+        """What a taxonomy's concepts all share tells none apart."""
+        vectors = self.encodings[name].astype(np.float32)
+        mean = vectors[: self.size].sum(axis=0) / (self.size + _MEAN_PRIOR)
+        return unit(np.subtract(vectors, mean, out=vectors, where=vectors.any(1, keepdims=True)))
