@@ -3,10 +3,11 @@
 import numpy as np
 from scipy import sparse
 
-from taxorel_tf.curation.matrices import strongest
+from taxorel_tf.curation.matrices import blocks, strongest
 from taxorel_tf.taxonomy.graph import Graph
 
-_TRIES, _MAX_HOPS, _MAX_STEPS = 12, 3, 60
+_TRIES, _MAX_HOPS, _MAX_NEIGHBOURS = 12, 3, 60
+_EDGES_A_BLOCK = 2000
 
 
 def wrong_parents(
@@ -35,13 +36,23 @@ def _around(
     graph: Graph, inner: np.ndarray, starts: np.ndarray, random: np.random.Generator
 ) -> np.ndarray:
     """Inner nodes [starts, tries], drawn evenly from those within a few steps of each start."""
+
+    def sampled(matrix: sparse.csr_array) -> sparse.csr_array:
+        """Hubs and crowded neighbourhoods are sampled, so that the work for an edge is bounded."""
+        matrix.data = 1 + random.random(matrix.nnz)
+        return strongest(matrix, _MAX_NEIGHBOURS)
+
     links = graph.edges[np.isin(graph.edges[:, 0], inner)]
     links = np.vstack([links, links[:, ::-1]])
-    steps = sparse.csr_array((1 + random.random(len(links)), links.T), (graph.size,) * 2)
-    # A hub is sampled, so that the work for an edge is bounded.
-    steps = strongest(steps, _MAX_STEPS) + sparse.eye_array(graph.size)
-    reached = steps[starts]
-    for _ in range(_MAX_HOPS - 1):
-        reached = reached @ steps
-    ranges = reached.indptr[:-1, None], reached.indptr[1:, None]
-    return reached.indices[random.integers(*ranges, (len(starts), _TRIES))]
+    steps = sampled(sparse.csr_array((np.ones(len(links)), links.T), (graph.size,) * 2))
+    steps += sparse.eye_array(graph.size)
+    tries = np.empty((len(starts), _TRIES), int)
+    order = np.argsort(starts, kind="stable")
+    for block in blocks(len(starts), _EDGES_A_BLOCK):
+        distinct, rows = np.unique(starts[order[block]], return_inverse=True)
+        reached = steps[distinct]
+        for _ in range(_MAX_HOPS - 1):
+            reached = sampled(reached) @ steps
+        ranges = reached.indptr[rows, None], reached.indptr[rows + 1, None]
+        tries[order[block]] = reached.indices[random.integers(*ranges, (len(rows), _TRIES))]
+    return tries
