@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from taxorel_tf.definitions.inflection import PLURAL, inflections
+from taxorel_tf.language.english import PLURAL, inflections
 
 
 def with_plurals(terms: Sequence[str]) -> dict[str, int]:

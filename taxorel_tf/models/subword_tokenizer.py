@@ -7,6 +7,7 @@ import numpy as np
 import regex
 import tokenizers
 
+from taxorel_tf.language.english import singular_token
 from taxorel_tf.language.text import words
 from taxorel_tf.models.tokenizing import MAX_TEXT_CHARACTERS, Arrays
 
@@ -45,13 +46,11 @@ class SubwordTokenizer:
         return _ANY_SCRIPT if foreign > 0.05 * len(long) else _LATIN
 
     def singulars(self) -> np.ndarray:
-        """For each shifted id, that of the piece's singular if it has one, or else its own."""
+        """For each shifted id, that of the token's singular if it has one, or else its own."""
         ids = self.tokenizer.get_vocab()
         table = np.arange(max(ids.values()) + 2, dtype=np.int32)
-        for piece, number in ids.items():
-            if len(piece) > 3 and piece.endswith("s") and not piece.endswith("ss"):
-                forms = (piece[:-1], piece.removesuffix("ies") + "y", piece.removesuffix("es"))
-                table[number + 1] = next((ids[form] for form in forms if form in ids), number) + 1
+        for token, number in ids.items():
+            table[number + 1] = ids[singular_token(token, ids)] + 1
         return table
 
     def __call__(self, terms: Sequence[str], definitions: Sequence[str]) -> Arrays:
