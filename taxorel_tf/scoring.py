@@ -1,8 +1,9 @@
 """A loaded model, and its predictions for tables of pairs."""
 
-from collections.abc import Iterator
+import logging
+from collections.abc import Iterable, Iterator
+from copy import copy
 from functools import cached_property
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,63 +11,132 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from taxorel_tf.baselines import BASELINES
-from taxorel_tf.checkpoint import CONFIG, SHIPPED, read_checkpoint
+from taxorel_tf.checkpoint import SHIPPED, Checkpoint
+from taxorel_tf.checkpoint.languages import (
+    MULTILINGUAL,
+    Found,
+    Input,
+    find_language,
+    shipped_for,
+    without_wordnet,
+)
+from taxorel_tf.checkpoint.stored_model import StoredModel
 from taxorel_tf.definitions.dictionary import DefinedPairs, Dictionary
-from taxorel_tf.errors import TaxorelError, reading
 from taxorel_tf.formats.pairs import PAIRS, PairsLike, read_pairs
 from taxorel_tf.formats.pipes import rereadable
 from taxorel_tf.formats.tables import ROWS_A_CHUNK, read_chunks
-from taxorel_tf.models import ARCHITECTURES
+from taxorel_tf.language.rules import ENGLISH, Language
 from taxorel_tf.models.interface import Classified, Classifier
-from taxorel_tf.models.labels import UNREADABLE
+from taxorel_tf.models.labels import UNREADABLE, Labels
 from taxorel_tf.storage import PathLike
 
 if TYPE_CHECKING:
     from taxorel_tf.models.network import Network
 
+_SHIPPED_NAMES = {SHIPPED: "English", MULTILINGUAL: "multilingual"}
+_ASSUMED, _UNDETERMINED = "assumed; --language names another", "und"
+
 
 class Model:
-    """A checkpoint, with the dictionary in which it looks up terms that bring no definition."""
+    """A checkpoint, with the dictionary in which it looks up terms that bring no definition.
+
+    Args:
+        checkpoint: A model's folder. Without one, each call uses the shipped model that reads its
+            input: the English one, or the multilingual one.
+        dictionary: The sources of definitions; by default WordNet, which is asked for English only.
+        language: The tag of the inputs' language, such as "de". By default each input shows it.
+
+    >>> model = Model(dictionary=Dictionary(glossary={"oak": "a tree with acorns"}, wordnet=False))
+    >>> model.predict([("oak", "tree")])[["x", "y", "x_source"]].values.tolist()
+    [['oak', 'tree', 'glossary']]
+    """
 
     def __init__(
-        self, checkpoint: PathLike = SHIPPED, *, dictionary: Dictionary | None = None
+        self,
+        checkpoint: PathLike | None = None,
+        *,
+        dictionary: Dictionary | None = None,
+        language: str | None = None,
     ) -> None:
-        self.folder = Path(checkpoint)
-        self.checkpoint = read_checkpoint(self.folder)
-        self.labels = self.checkpoint.labels
+        self.named_folder = None if checkpoint is None else Path(checkpoint)
+        self.named_language = language
         self.dictionary = dictionary or Dictionary()
+        # One for each input, once `for_inputs` has settled them.
+        self.languages = [] if language is None else [Language.of(language)]
+        self._is_settled = False
+        self._opened: dict[Path, StoredModel] = {}
+        if self.named_folder:
+            _ = self.checkpoint  # so that a mistyped path fails here
+
+    def for_inputs(self, *inputs: Input, language: str | None = None) -> "Model":
+        """This model, settled for those inputs: its weights, `languages` and `dictionary`.
+
+        `language` overrides what the inputs show. The result shares its weights with this model.
+        """
+        if self._is_settled and language is None:
+            return self
+        if tag := language or self.named_language:
+            found = [Found(Language.of(tag), "as asked")] * max(1, len(inputs))
+        else:
+            shown = [find_language(one, self.dictionary.glossary) for one in inputs] or [None]
+            # A few new terms are in the language of their taxonomy.
+            otherwise = next(filter(None, shown), None) or Found(self.language, _ASSUMED)
+            found = [one or otherwise for one in shown]
+
+        settled = copy(self)
+        settled.languages, settled._is_settled = [one.language for one in found], True
+        if settled.folder != self.folder:
+            vars(settled).pop("classifier", None)
+        if not all(language.is_english for language in settled.languages):
+            settled.dictionary = without_wordnet(self.dictionary)
+        logging.getLogger(__name__).info(
+            "Language: %s. Model: %s",
+            ", ".join(f"{language.code} ({how})" for language, how in dict.fromkeys(found)),
+            _SHIPPED_NAMES.get(settled.folder, settled.folder),
+        )
+        return settled
+
+    @property
+    def language(self) -> Language:
+        """That of the first input; before any, the one that the checkpoint was trained on."""
+        if self.languages:
+            return self.languages[0]
+        if self.named_folder is None:
+            return ENGLISH
+        usual = _UNDETERMINED if self.named_folder.resolve() == MULTILINGUAL.resolve() else "en"
+        return Language.of(self.checkpoint.provenance.get("language", usual))
+
+    @property
+    def folder(self) -> Path:
+        return self.named_folder or shipped_for(self.languages)
+
+    @property
+    def checkpoint(self) -> Checkpoint:
+        return self._stored.checkpoint
+
+    @property
+    def labels(self) -> Labels:
+        return self.checkpoint.labels
 
     @cached_property
     def classifier(self) -> Classifier:
-        name, learned = self.checkpoint.architecture, self.checkpoint.learned
-        with reading(self.folder / CONFIG, KeyError, TypeError, ValueError):
-            if name in BASELINES:
-                return import_module(f"taxorel_tf.baselines.{BASELINES[name]}").load(learned)
-            if name not in ARCHITECTURES:
-                raise TaxorelError(f"{self.folder / CONFIG}: unknown architecture '{name}'")
-            if learned.graphs:
-                from taxorel_tf.runtime.onnx_classifier import CompiledClassifier
+        return self._stored.classifier
 
-                return CompiledClassifier(learned)
-            from taxorel_tf.models.keras_classifier import KerasClassifier
-
-            return KerasClassifier(self.network, int(learned.options["max_senses"]))
-
-    @cached_property
+    @property
     def network(self) -> "Network":
         """The Keras models. Asking for them loads TensorFlow."""
-        name = self.checkpoint.architecture
-        if name not in ARCHITECTURES:
-            raise TaxorelError(f"{self.folder}: '{name}' is not a Keras model")
-        from taxorel_tf.models.keras_classifier import restore_network
+        return self._stored.network
 
-        with reading(self.folder / CONFIG, KeyError, TypeError, ValueError):
-            return restore_network(name, len(self.labels.names), self.checkpoint.learned)
+    @property
+    def _stored(self) -> StoredModel:
+        if self.folder not in self._opened:
+            self._opened[self.folder] = StoredModel(self.folder)
+        return self._opened[self.folder]
 
-    def predict(self, pairs: PairsLike) -> pd.DataFrame:
-        """One row for each pair, in order, with the definitions that were used."""
-        return self.score(read_pairs(pairs))[0].reset_index(drop=True)
+    def predict(self, pairs: PairsLike, *, language: str | None = None) -> pd.DataFrame:
+        """One row for each pair, in order, as `taxorel_tf.predict` gives."""
+        table = read_pairs(pairs)
+        return self.for_inputs(table, language=language).score(table)[0].reset_index(drop=True)
 
     def predict_file(self, path: PathLike) -> Iterator[pd.DataFrame]:
         """`predict` in parts, indexed by the file's row numbers, for a file of any size.
@@ -76,9 +146,16 @@ class Model:
         with rereadable(path) as file:
             count = sum(map(len, read_chunks(file, PAIRS)))
             with tqdm(None, "Scoring", count, leave=False, delay=2, disable=None) as progress:
-                for pairs in read_chunks(file, PAIRS):
-                    yield self.score(pairs)[0]
-                    progress.update(len(pairs))
+                for predictions in self.predict_chunks(read_chunks(file, PAIRS)):
+                    yield predictions
+                    progress.update(len(predictions))
+
+    def predict_chunks(self, chunks: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+        """The predictions for each checked part of one table, in the language of the first."""
+        model = self
+        for pairs in chunks:
+            model = model.for_inputs(pairs)
+            yield model.score(pairs)[0]
 
     def score(self, pairs: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
         """The predictions for a checked table, and its `probabilities`."""

@@ -217,7 +217,7 @@ def test_the_example_runs_quietly_on_its_own_definitions():
     command = [sys.executable, "-m", "taxorel_tf", "predict", f"--pairs={EXAMPLES / 'pairs.tsv'}"]
     command.append("--nowordnet")  # so that not even a fault can start a download
     done = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert done.stderr == ""
+    assert done.stderr == "Language: en (identified from the text). Model: English\n"
     predictions = pd.read_csv(io.StringIO(done.stdout), sep="\t")
     assert {*predictions["x_source"], *predictions["y_source"]} == {"given"}
     assert (predictions["is_a"] > 0.5).tolist() == [True, False, False, False, False, True]

@@ -7,7 +7,7 @@ import taxorel_tf
 from taxorel_tf.baselines import BASELINES
 from taxorel_tf.cli.commands import Commands, add_output_flag
 from taxorel_tf.cli.definition_flags import add_definition_flags, dictionary_from
-from taxorel_tf.cli.model_flags import model_files, model_from
+from taxorel_tf.cli.model_flags import add_pairs_language, model_files, model_from
 from taxorel_tf.cli.settings_flags import add_settings_flags, settings_from
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats.outputs import check_output, write_chunks, write_measures, write_table
@@ -34,9 +34,8 @@ def train(flags: Namespace) -> None:
     """Train a model on labelled pairs. The same command resumes a run that was cut short."""
     from taxorel_tf.training import run
 
-    run.train(
-        flags.train, flags.val, flags.checkpoint, settings_from(flags), dictionary_from(flags)
-    )
+    settings, dictionary = settings_from(flags), dictionary_from(flags)
+    run.train(flags.train, flags.val, flags.checkpoint, settings, dictionary, flags.language)
 
 
 def evaluate(flags: Namespace) -> None:
@@ -73,6 +72,7 @@ def add_commands(commands: Commands) -> None:
         flags.add_argument(side, nargs="?", metavar=side.upper(), help=f"the {role} term")
         flags.add_argument(f"--{side}_definition", metavar="TEXT", help=f"what {side} means")
     flags.add_argument("--pairs", metavar="FILE", help="a table of x and y")
+    add_pairs_language(flags)
     add_output_flag(flags)
 
     flags = commands.add(train, reads_model=False)
@@ -80,6 +80,7 @@ def add_commands(commands: Commands) -> None:
     flags.add_argument("--train", required=True, metavar="FILE", help="pairs to learn from")
     flags.add_argument("--val", required=True, metavar="FILE", help="pairs that say when to stop")
     flags.add_argument("--checkpoint", required=True, metavar="DIR", help="gets the model")
+    add_pairs_language(flags)
     add_definition_flags(flags)
     add_settings_flags(flags)
 
@@ -91,9 +92,11 @@ def add_commands(commands: Commands) -> None:
 
     flags = commands.add(export)
     flags.add_argument("--output", required=True, metavar="DIR", help="gets DIR/<version>/")
+    add_pairs_language(flags)
 
 
 def _add_labelled_pairs(flags: ArgumentParser) -> None:
     flags.add_argument("--pairs", required=True, metavar="FILE", help="a table of x, y, label")
     flags.add_argument("--positive", metavar="LABEL", help="the label(s) that mean is-a")
+    add_pairs_language(flags)
     add_output_flag(flags)

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from taxorel_tf.evaluation.measures import Task, decisions
-from taxorel_tf.formats.pairs import PairsLike
 from taxorel_tf.language.text import lookup_key
 from taxorel_tf.models.labels import UNREADABLE
 from taxorel_tf.scoring import Model
@@ -27,7 +26,7 @@ _PHRASE = re.compile(
 
 
 def analyze(
-    model: Model, pairs: PairsLike, *, positive: str | None = None, all_pairs: bool = False
+    model: Model, pairs: pd.DataFrame, *, positive: str | None = None, all_pairs: bool = False
 ) -> pd.DataFrame:
     """A row for each error, the commonest kind first; with `all_pairs`, right answers too."""
     task = Task.of(model, pairs, positive)

@@ -9,7 +9,6 @@ from sklearn.metrics import average_precision_score
 
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.evaluation.y_only import y_only_probabilities
-from taxorel_tf.formats.pairs import PairsLike, read_pairs
 from taxorel_tf.formats.tables import row_error
 from taxorel_tf.models import metrics
 from taxorel_tf.models.labels import Labels
@@ -27,8 +26,7 @@ class Task:
     regrouping: np.ndarray
 
     @classmethod
-    def of(cls, model: Model, pairs: PairsLike, positive: str | None) -> "Task":
-        table = read_pairs(pairs, labelled=True)
+    def of(cls, model: Model, table: pd.DataFrame, positive: str | None) -> "Task":
         if positive is None:
             advice = "; for other labels, say with --positive which mean is-a"
             targets = model.labels.targets(table, advice)
@@ -54,8 +52,8 @@ def _positive_classes(own: Labels, binary: Labels) -> np.ndarray:
     return np.isin(range(len(own.names)), named) if named and not own.is_binary else own.is_a
 
 
-def evaluate(model: Model, pairs: PairsLike, *, positive: str | None = None) -> dict[str, float]:
-    """Named measures; docs/reference.md says what each is."""
+def evaluate(model: Model, pairs: pd.DataFrame, *, positive: str | None = None) -> dict[str, float]:
+    """Named measures on a checked table; docs/reference.md says what each is."""
     task = Task.of(model, pairs, positive)
     ratings = _ratings(task.pairs)
     probabilities = model.probabilities(task.pairs) @ task.regrouping

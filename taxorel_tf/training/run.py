@@ -34,6 +34,7 @@ def train(
     checkpoint: PathLike,
     settings: Settings,
     dictionary: Dictionary,
+    language: str | None = None,
 ) -> None:
     """Train, and put the checkpoint in place. The same call resumes a run that was cut short."""
     name = settings.architecture
