@@ -324,7 +324,7 @@ def test_a_term_is_placed_alike_whatever_comes_with_it(shipped):
 
 
 def test_rank_finds_hypernyms_across_blocks(command, tmp_path, monkeypatch):
-    monkeypatch.setattr("taxorel_tf.curation.candidates.retrieval._CANDIDATES_A_BLOCK", 4)
+    monkeypatch.setattr("taxorel_tf.curation.candidates.retrieval._CANDIDATES_PER_BLOCK", 4)
     candidates, terms = tmp_path / "candidates.txt", tmp_path / "terms.txt"
     candidates.write_text("tool\nsalmon\nriver\nدرخت\ncity\nfish\nfish\ncolour\nhammer\n")
     terms.write_text("salmon\nhammer\n")
@@ -342,7 +342,13 @@ def test_rank_takes_its_candidates_from_a_thesaurus(command, tmp_path):
         '<urn:1> a :Concept; :prefLabel "fish"@en, "Fisch"@de .'
     )
     terms.write_text("[Term]\nid: T:1\nname: salmon\n")
-    outcome = command("rank", f"--terms={terms}", f"--candidates={candidates}", "--language=de")
+    outcome = command(
+        "rank",
+        f"--terms={terms}",
+        f"--candidates={candidates}",
+        "--language=de",
+        f"--checkpoint={EXAMPLES.parent}/checkpoints/shipped",
+    )
     _, row = outcome.out.splitlines()
     assert row.split("\t")[:5] == ["T:1", "salmon", "1", "urn:1", "Fisch"]
 

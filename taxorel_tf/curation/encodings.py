@@ -22,7 +22,10 @@ _SENSES_A_CALL, _PAIRS_A_CALL = 4096, 65536
 
 
 class Encoder:
-    """An *encoding* is a record of a sense's features, such as `child`, `parent` and `meaning`."""
+    """An *encoding* is a record of a sense's features, such as `child`, `parent` and `meaning`.
+
+    `language` is that of the texts, whose rules the spelling features follow.
+    """
 
     def __init__(self, model: Model) -> None:
         if (architecture := model.checkpoint.architecture) != "transformer":
@@ -36,6 +39,7 @@ class Encoder:
                 "is-a; train it with --positive"
             )
         self._model, self.labels, self.dictionary = model, model.labels, model.dictionary
+        self.language = model.language
         # For each job, the weights and thresholds that were fitted to this model.
         self.fitted = model.checkpoint.curation
         # The config holds the checksums of the network's files, and not those of curation/.

@@ -22,6 +22,11 @@ def divided(matrix: sparse.csr_array, divisors: np.ndarray) -> sparse.csr_array:
     return sparse.csr_array((data, matrix.indices.copy(), matrix.indptr), matrix.shape)
 
 
+def normalised(matrix: sparse.csr_array, norm: int) -> sparse.csr_array:
+    """Each row at length 1, by the L1 or L2 norm. No entry may be negative."""
+    return divided(matrix, matrix.power(norm).sum(axis=1) ** (1 / norm))
+
+
 def strongest(matrix: sparse.sparray, count: int) -> sparse.csr_array:
     """`matrix` with only the `count` highest entries of each row."""
     matrix = sparse.csr_array(matrix, copy=True)
@@ -29,7 +34,7 @@ def strongest(matrix: sparse.sparray, count: int) -> sparse.csr_array:
     starts, ends = matrix.indptr[rows].tolist(), matrix.indptr[rows + 1].tolist()
     for start, end in zip(starts, ends, strict=True):
         values = matrix.data[start:end]
-        values[values.argpartition(-count)[:-count]] = 0
+        values[values.argpartition(-count)[: len(values) - count]] = 0
     matrix.eliminate_zeros()
     return matrix
 
@@ -39,12 +44,15 @@ def paired(left: np.ndarray | sparse.csr_array, right: np.ndarray | sparse.csr_a
     return (left * right).sum(axis=1)
 
 
-def cosines(vectors: np.ndarray, rows: ArrayLike, others: ArrayLike) -> np.ndarray:
-    """The cosine of each of `rows` with the same entry of `others`, among unit `vectors`."""
+def cosines(
+    vectors: np.ndarray, rows: ArrayLike, others: ArrayLike, other_vectors: np.ndarray | None = None
+) -> np.ndarray:
+    """The dot product of each of `rows` with the same entry of `others`, a block at a time."""
+    right = vectors if other_vectors is None else other_vectors
     rows, others = np.asarray(rows), np.asarray(others)
     found = np.empty(len(rows), np.float32)
     for block in blocks(len(rows), 256):
-        found[block] = np.vecdot(vectors[rows[block]], vectors[others[block]], dtype=np.float32)
+        found[block] = np.vecdot(vectors[rows[block]], right[others[block]], dtype=np.float32)
     return found
 
 

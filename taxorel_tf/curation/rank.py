@@ -8,24 +8,34 @@ import numpy as np
 import pandas as pd
 
 from taxorel_tf.curation.candidates.retrieval import best_by_model, mentioned
-from taxorel_tf.curation.candidates.shortlists import neighbours_of
+from taxorel_tf.curation.candidates.shortlists import Sources, likely_parents, neighbours_of
 from taxorel_tf.curation.descriptions import describe
 from taxorel_tf.curation.encodings import Encoder
-from taxorel_tf.curation.features.candidate_table import CHILDREN_A_GROUP, PAIR, in_parts
+from taxorel_tf.curation.features.candidate_table import CHILDREN_A_GROUP, PAIR, in_parts, in_turn
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
 from taxorel_tf.curation.features.pairs import pair_features
-from taxorel_tf.curation.features.wording import name_key
 from taxorel_tf.curation.learning.fitting import Rule
 from taxorel_tf.curation.learning.rankers import fit_placer
-from taxorel_tf.curation.matrices import blocks, strongest
+from taxorel_tf.curation.matrices import blocks
 from taxorel_tf.curation.place.table import best_parents, placements_table
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats.pairs import PairsLike, read_pairs
+from taxorel_tf.language.rules import Language
 from taxorel_tf.models.labels import UNREADABLE, Labels
 from taxorel_tf.scoring import Model
 from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
 
-_SHORTLIST, _VOTED, _COMMONEST = 40, 40, 20
+_SOURCES = Sources(
+    parents_by_meaning=32,
+    parents_by_wording=20,
+    grandparents=0,
+    alike_in_meaning=0,
+    alike_in_wording=0,
+    mentioned=12,
+    inner_by_model=8,
+    any_by_model=40,
+    commonest=20,
+)
 
 Example = tuple[Concept, Concept]
 
@@ -53,31 +63,26 @@ def rank_candidates(
 ) -> pd.DataFrame:
     """`top_k` rows for each term. `examples` are (term, hypernym) pairs to learn from."""
     candidates = list(dict.fromkeys(candidates))
-    named: dict[str, list[int]] = {}
-    for place, candidate in enumerate(candidates):
-        named.setdefault(name_key(candidate.plain_term), []).append(place)
-    taught, links = _links(examples, candidates, named)
-    askers = [*taught, *terms]
-    senses = describe(askers, encoder.dictionary).senses
-    by_model = best_by_model(senses, candidates, encoder, max(_SHORTLIST, top_k + 1))
-    shortlist = pd.concat([by_model, mentioned(senses, named)])
+    language, named = encoder.language, dict[str, list[int]]()
+    for index, candidate in enumerate(candidates):
+        named.setdefault(language.name_key(candidate.plain_term), []).append(index)
+    taught, links = _links(examples, candidates, named, language)
+    senses = describe([*taught, *terms], encoder.dictionary).senses
+    sources = _SOURCES._replace(any_by_model=max(_SOURCES.any_by_model, top_k + 1))
+    by_model = best_by_model(senses, candidates, encoder, sources.any_by_model)
 
-    # The examples and the candidates in play make a taxonomy, whose habits can be learned.
-    in_play = np.union1d(shortlist["parent"], links[:, 1])
-    parents = [candidates[place] for place in in_play]
+    # The examples and the candidates in play make a taxonomy, from which a ranker can learn.
+    in_play = np.unique([*by_model, *mentioned(senses, named, language), *links[:, 1]])
+    parents = [candidates[index] for index in in_play]
     edges = np.column_stack([len(parents) + links[:, 0], np.searchsorted(in_play, links[:, 1])])
     encoded = EncodedTaxonomy(
-        Taxonomy([*_defined(parents, encoder), *taught], edges), encoder, terms
-    )
-    rows = np.concatenate([len(parents) + np.arange(len(taught)), encoded.new_rows])
-    shortlist = pd.DataFrame(
-        {"child": rows[shortlist["child"]], "parent": np.searchsorted(in_play, shortlist["parent"])}
+        Taxonomy([*_defined(parents, encoder), *taught], edges), encoder, terms, len(parents)
     )
 
     is_readable_term = encoded.readable[encoded.new_rows]
-    teachers = rows[: len(taught)][encoded.readable[rows[: len(taught)]]]
+    teachers = encoded.children
     teachers = np.sort(teachers[np.argsort(encoded.hashes[teachers])[:CHILDREN_A_GROUP]])
-    weighed = partial(_weighed, encoded, shortlist)
+    weighed = partial(_weighed, encoded, sources)
     pairs, features = in_parts(weighed, teachers)
     placer = fit_placer(pairs, features, Rule(**encoder.fitted["rank"]["ranker"]))
     readable, parts = encoded.new_rows[is_readable_term], []
@@ -103,15 +108,18 @@ def _reranked(
 
 
 def _links(
-    examples: Sequence[Example], candidates: Sequence[Concept], named: dict[str, list[int]]
+    examples: Sequence[Example],
+    candidates: Sequence[Concept],
+    named: dict[str, list[int]],
+    language: Language,
 ) -> tuple[list[Concept], np.ndarray]:
-    """The examples' terms, and (term, candidate) places. Other hypernyms teach nothing."""
+    """The examples' terms, and (term, candidate) indices. Other hypernyms teach nothing."""
     taught: dict[Concept, int] = {}
     links = []
     for term, hypernym in examples:
-        if places := named.get(name_key(hypernym.plain_term)):
-            exact = (place for place in places if candidates[place].term == hypernym.term)
-            links.append((taught.setdefault(term, len(taught)), next(exact, places[0])))
+        if indices := named.get(language.name_key(hypernym.plain_term)):
+            exact = (index for index in indices if candidates[index].term == hypernym.term)
+            links.append((taught.setdefault(term, len(taught)), next(exact, indices[0])))
     if examples and not links:
         raise TaxorelError("no hypernym of the training pairs is among the candidates")
     return list(taught), np.unique(np.array(links, int).reshape(-1, 2), axis=0)
@@ -124,23 +132,11 @@ def _defined(concepts: Sequence[Concept], encoder: Encoder) -> list[Concept]:
 
 
 def _weighed(
-    encoded: EncodedTaxonomy, shortlist: pd.DataFrame, children: np.ndarray
+    encoded: EncodedTaxonomy, sources: Sources, children: np.ndarray
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The children's shortlists, with the hypernyms of like examples, and the encoded for each."""
+    """The children's shortlists, less their namesakes, and the features of each pair."""
     neighbours = neighbours_of(encoded, children)
-    votes = strongest((neighbours.in_meaning + neighbours.in_wording) @ encoded.up, _VOTED).tocoo()
-    counts = encoded.child_counts
-    commonest = np.argsort(-counts, kind="stable")[: min(_COMMONEST, np.count_nonzero(counts > 1))]
-    pairs = pd.concat(
-        [
-            shortlist[shortlist["child"].isin(children)],
-            pd.DataFrame({"child": children[votes.row], "parent": votes.col}),
-            pd.MultiIndex.from_product([children, commonest], names=PAIR).to_frame(index=False),
-        ]
-    )
-    pairs = pairs.drop_duplicates().sort_values(PAIR, ignore_index=True)
-    child, parent = pairs.to_numpy().T
-    names = encoded.wording.names
-    pairs = pairs.assign(is_candidate=True, is_edge=encoded.is_edge(child, parent))
-    pairs = pairs[(names[child] != names[parent]) & encoded.readable[parent]]
+    pairs, names = likely_parents(encoded, neighbours, sources), encoded.wording.names
+    pairs = pairs[names[pairs["child"]] != names[pairs["parent"]]]
+    pairs = in_turn(encoded, pairs.assign(is_candidate=True), children)
     return pairs, pair_features(encoded, pairs, neighbours)

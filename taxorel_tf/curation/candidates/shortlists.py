@@ -1,5 +1,6 @@
 """The concepts that are most like a concept, and the parents that are worth weighing for it."""
 
+from collections.abc import Sequence
 from math import ceil
 from typing import NamedTuple
 
@@ -7,12 +8,29 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from taxorel_tf.curation.candidates.search import nearest
+from taxorel_tf.curation.candidates.search import VectorIndex, WordIndex, nearest
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
-from taxorel_tf.curation.matrices import divided, paired, strongest
+from taxorel_tf.curation.matrices import normalised, paired, strongest
 
 _NEIGHBOURS = 32
 _VOTE_TEMPERATURE = 0.07
+
+
+class Sources(NamedTuple):
+    """How many candidate parents each source gives a child. The defaults give some 40 in all."""
+
+    parents_by_meaning: int = 16  # of the concepts that are most like it
+    parents_by_wording: int = 8
+    grandparents: int = 4
+    alike_in_meaning: int = 8
+    alike_in_wording: int = 3
+    mentioned: int = 7
+    inner_by_model: int = 12  # by child · parent, among the concepts that have children
+    any_by_model: int = 0
+    commonest: int = 0
+
+    def scaled(self, breadth: float) -> "Sources":
+        return Sources(*(ceil(count * breadth) for count in self))
 
 
 class Neighbours(NamedTuple):
@@ -24,24 +42,24 @@ class Neighbours(NamedTuple):
 
 
 def neighbours_of(encoded: EncodedTaxonomy, children: np.ndarray) -> Neighbours:
-    likeness, text = encoded.likeness, encoded.wording.text
-    in_meaning = encoded.children_by_meaning.nearest(likeness[children], _NEIGHBOURS)
-    in_wording = encoded.children_by_wording.nearest(text[children], _NEIGHBOURS)
     return Neighbours(
         children,
-        _as_voters(encoded, children, in_meaning, likeness),
-        _as_voters(encoded, children, in_wording, text),
+        voters(encoded, children, encoded.children_by_meaning, encoded.likeness),
+        voters(encoded, children, encoded.children_by_wording, encoded.wording.text),
     )
 
 
-def _as_voters(
+def voters(
     encoded: EncodedTaxonomy,
     children: np.ndarray,
-    scores: sparse.csr_array,
+    index: VectorIndex | WordIndex,
     vectors: np.ndarray | sparse.csr_array,
 ) -> sparse.csr_array:
-    """A concept has no vote on itself, nor have its children, which would lead to its edge."""
-    found = scores.tocoo()
+    """Weights [children, concepts] of the nearest in `index`, which holds `encoded.children`.
+
+    A concept has no vote on itself, nor have its children, which would lead to its edge.
+    """
+    found = index.nearest(vectors[children], _NEIGHBOURS).tocoo()
     child, voter = children[found.row], encoded.children[found.col]
     described = encoded.descriptions.rows(children=child, parents=voter)
     names_child = described != voter
@@ -49,36 +67,44 @@ def _as_voters(
     may_vote = (child != voter) & ~encoded.is_edge(voter, child)
     weights = np.exp(found.data[may_vote] / _VOTE_TEMPERATURE)
     shape = (len(children), len(encoded.senses))
-    matrix = sparse.csr_array((weights, (found.row[may_vote], voter[may_vote])), shape)
-    return divided(matrix, matrix.sum(axis=1))
+    return normalised(sparse.csr_array((weights, (found.row[may_vote], voter[may_vote])), shape), 1)
 
 
 def likely_parents(
-    encoded: EncodedTaxonomy, neighbours: Neighbours, *, breadth: float, at_least: int
+    encoded: EncodedTaxonomy,
+    neighbours: Neighbours,
+    sources: Sources,
+    more: Sequence[sparse.csr_array] = (),
 ) -> pd.DataFrame:
-    """Some 40 times `breadth` (child, parent) pairs for each child. None would close a cycle."""
+    """The shortlist, as (child, parent) pairs. None would close a cycle.
+
+    Each of `more` is a further source: a matrix [children, concepts] with an entry for a candidate.
+    """
     children, in_meaning, in_wording = neighbours
-    wording, up = encoded.wording, encoded.up
+    wording, up = encoded.wording, encoded.relatives["grandparent"]
     mentions = wording.in_term[children] + wording.early_in_definition[children]
     mentions += wording.in_definition[children]
-    votes = in_meaning @ up
-    sources = [
-        strongest(scores, ceil(count * breadth))
-        for scores, count in (
-            (votes, 16),
-            (in_wording @ up, 8),
-            (votes @ up, 4),
-            (in_meaning, 8),
-            (in_wording, 3),
-        )
+    votes = strongest(in_meaning @ up, 4 * _NEIGHBOURS)
+    found = [
+        strongest(votes, sources.parents_by_meaning),
+        strongest(in_wording @ up, sources.parents_by_wording),
+        strongest(votes @ up, sources.grandparents),
+        strongest(in_meaning, sources.alike_in_meaning),
+        strongest(in_wording, sources.alike_in_wording),
+        # A concept's own name is always among those that it mentions.
+        encoded.concepts_by_name.nearest(mentions, 1 + sources.mentioned),
+        nearest(encoded.roles["child"][children], encoded.as_parents, sources.any_by_model)
+        if sources.any_by_model
+        else sparse.csr_array(votes.shape),
+        *more,
     ]
-    # A concept's own name is always among those that it mentions.
-    sources.append(encoded.concepts_by_name.nearest(mentions, 1 + ceil(7 * breadth)))
-    if at_least:
-        likeness = encoded.likeness
-        sources.append(nearest(likeness[children], likeness[: encoded.size], at_least))
-    by_model = _best_inner_nodes(encoded, children, ceil(12 * breadth))
-    rows, parents = np.hstack([by_model, *(source.tocoo().coords for source in sources)])
+    rows, parents = np.hstack(
+        [
+            _best_inner_nodes(encoded, children, sources.inner_by_model),
+            _commonest(encoded, children, sources.commonest),
+            *(source.tocoo().coords for source in found),
+        ]
+    )
     pairs = pd.DataFrame({"child": children[rows], "parent": parents}).drop_duplicates()
     child, parent = pairs.to_numpy().T
     closes_cycle = (child == parent) | encoded.graph.is_under(parent, child)
@@ -92,3 +118,10 @@ def _best_inner_nodes(encoded: EncodedTaxonomy, children: np.ndarray, count: int
     # A parent must not count as an inner node for its only child.
     is_inner = encoded.child_counts[parents] > encoded.is_edge(children[found.row], parents)
     return np.array([found.row, parents])[:, is_inner]
+
+
+def _commonest(encoded: EncodedTaxonomy, children: np.ndarray, count: int) -> np.ndarray:
+    """Rows of `children`, above each of the parents that have most children."""
+    counts = encoded.child_counts
+    parents = np.argsort(-counts, kind="stable")[: min(count, np.count_nonzero(counts > 1))]
+    return np.reshape(np.meshgrid(np.arange(len(children)), parents), (2, -1))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from taxorel_tf.curation.candidates.shortlists import likely_parents, neighbours_of
+from taxorel_tf.curation.candidates.shortlists import Sources, likely_parents, neighbours_of
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
 from taxorel_tf.curation.features.pairs import pair_features
 from taxorel_tf.curation.learning.planting import wrong_parents
@@ -55,7 +55,9 @@ def candidate_table(
 
     def tables(children: np.ndarray) -> tuple[pd.DataFrame, ...]:
         neighbours = neighbours_of(encoded, children)
-        candidates = likely_parents(encoded, neighbours, breadth=breadth, at_least=at_least)
+        candidates = likely_parents(
+            encoded, neighbours, Sources(any_by_model=at_least).scaled(breadth)
+        )
         rows, parents = encoded.up[children].tocoo().coords
         present = pd.DataFrame({"child": children[rows], "parent": parents, "stands_for": parents})
         trials = present.assign(kind="present")
@@ -69,12 +71,17 @@ def candidate_table(
         pairs = pd.concat(
             [candidates.assign(is_candidate=True), extra.assign(is_candidate=False)]
         ).drop_duplicates(PAIR)
-        turns = pd.Index(children).get_indexer(pairs["child"])
-        pairs = pairs.iloc[np.lexsort([pairs["parent"], turns])]
-        pairs = pairs.assign(is_edge=encoded.is_edge(*pairs[PAIR].to_numpy().T))
+        pairs = in_turn(encoded, pairs, children)
         return pairs, pair_features(encoded, pairs, neighbours), trials
 
     return CandidateTable(*in_parts(tables, children))
+
+
+def in_turn(encoded: EncodedTaxonomy, pairs: pd.DataFrame, children: np.ndarray) -> pd.DataFrame:
+    """The pairs in the order of `children`, each with `is_edge`."""
+    turns = pd.Index(children).get_indexer(pairs["child"])
+    pairs = pairs.iloc[np.lexsort([pairs["parent"], turns])].reset_index(drop=True)
+    return pairs.assign(is_edge=encoded.is_edge(*pairs[PAIR].to_numpy().T))
 
 
 def in_parts(

@@ -34,17 +34,17 @@ class EncodedSenses:
         self.size = len(senses) if size is None else size
         self.readable = is_readable(senses, encoder)
         self.encodings = encoder.encode(senses)
-        self.wording = Wording(senses, self.size if known is None else known)
+        self.wording = Wording(senses, self.size if known is None else known, encoder.language)
         self.roles = {name: self.encodings[name].astype(np.float32) for name in ("child", "parent")}
         self.vectors = {
-            view: self._centred(feature)
+            view: self.centred(self.encodings[feature])
             for view, feature in _VIEWS.items()
             if feature in (self.encodings.dtype.names or ())
         }
         self.likeness = unit(self.vectors["meaning"] + self.vectors["kind"])
 
-    def _centred(self, name: str) -> np.ndarray:
-        """What a taxonomy's concepts all share tells none apart."""
-        vectors = self.encodings[name].astype(np.float32)
+    def centred(self, vectors: np.ndarray) -> np.ndarray:
+        """Unit vectors less their mean, since what all concepts share tells none apart."""
+        vectors = vectors.astype(np.float32)
         mean = vectors[: self.size].sum(axis=0) / (self.size + _MEAN_PRIOR)
         return unit(np.subtract(vectors, mean, out=vectors, where=vectors.any(1, keepdims=True)))

@@ -19,15 +19,22 @@ from taxorel_tf.curation.matrices import cells, strongest, unit
 from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
 from taxorel_tf.taxonomy.graph import Graph
 
-_MAX_RELATIVES = 200
+_MAX_SIBLINGS, _MAX_PARENTS = 200, 16
 _RIDGE = 1.0
 
 
 class EncodedTaxonomy(EncodedSenses):
-    """The first `size` rows are the taxonomy's concepts, and `new_rows` are the `new_terms`."""
+    """The first `size` rows are the taxonomy's concepts, and `new_rows` are the `new_terms`.
+
+    If `parents` is given, only so many of the first concepts are shortlisted as parents.
+    """
 
     def __init__(
-        self, taxonomy: Taxonomy, encoder: Encoder, new_terms: Sequence[Concept] = ()
+        self,
+        taxonomy: Taxonomy,
+        encoder: Encoder,
+        new_terms: Sequence[Concept] = (),
+        parents: int | None = None,
     ) -> None:
         # Samples are drawn by these numbers, which an edit elsewhere in the file does not change.
         self.hashes = np.array([zlib.crc32(ascii(one.id).encode()) for one in taxonomy.concepts])
@@ -35,6 +42,7 @@ class EncodedTaxonomy(EncodedSenses):
         known = len(self.descriptions.senses)
         senses = self.descriptions.senses + describe(new_terms, encoder.dictionary).senses
         super().__init__(senses, encoder, size=len(taxonomy.concepts), known=known)
+        self._parents = self.size if parents is None else parents
         self.new_rows = np.arange(known, len(self.senses))
         self.has_definition = np.array([bool(one.plain_definition) for one in taxonomy.concepts])
 
@@ -48,8 +56,8 @@ class EncodedTaxonomy(EncodedSenses):
         self.children, self.inner = map(np.unique, edges.T)
         self.child_counts = np.diff(self.down.indptr)
         self.relatives = {
-            "sibling": strongest(self.down, _MAX_RELATIVES),
-            "grandparent": strongest(self.up, _MAX_RELATIVES),
+            "sibling": strongest(self.down, _MAX_SIBLINGS),
+            "grandparent": strongest(self.up, _MAX_PARENTS),
         }
 
     @cached_property
@@ -65,12 +73,19 @@ class EncodedTaxonomy(EncodedSenses):
         return WordIndex(self.wording.text[self.children])
 
     @cached_property
+    def as_parents(self) -> np.ndarray:
+        """Each concept's `parent` vector, as a new term meets it."""
+        concepts = np.arange(self._parents)
+        stranger = np.full_like(concepts, len(self.senses))
+        return self.roles["parent"][self.descriptions.rows(children=stranger, parents=concepts)]
+
+    @cached_property
     def inner_by_model(self) -> VectorIndex:
-        return VectorIndex(self.roles["parent"][self.inner])
+        return VectorIndex(self.as_parents[self.inner])
 
     @cached_property
     def concepts_by_name(self) -> WordIndex:
-        return WordIndex(self.wording.shares[: self.size])
+        return WordIndex(self.wording.shares[: self._parents])
 
     def is_edge(self, children: np.ndarray, parents: np.ndarray) -> np.ndarray:
         return cells(self.up, children, parents) > 0

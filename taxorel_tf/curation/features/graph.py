@@ -1,31 +1,47 @@
 """The features of a pair that come from the taxonomy round the parent."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from taxorel_tf.curation.candidates.shortlists import Neighbours
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
 from taxorel_tf.curation.features.text import Columns, similarity_tables
 from taxorel_tf.curation.matrices import cells, runs_of, unit
 
+# From children and other rows to named scores [others, children].
+Tables = Callable[[np.ndarray, np.ndarray], Iterable[tuple[str, np.ndarray]]]
+
 
 def votes(
     encoded: EncodedTaxonomy, child: np.ndarray, parent: np.ndarray, neighbours: Neighbours
 ) -> Columns:
     rows = pd.Index(neighbours.children).get_indexer(child)
-    columns = {}
-    for name, voters in (("meaning", neighbours.in_meaning), ("wording", neighbours.in_wording)):
-        first_hand = voters @ encoded.up
-        second_hand = first_hand @ encoded.up
-        columns[f"{name} votes"] = cells(first_hand, rows, parent)
-        columns[f"{name} votes for children"] = cells(second_hand, rows, parent)
-        above = encoded.relatives["grandparent"][parent].tocoo()
-        for reach, matrix in (("grandparent", first_hand), ("uncles", second_hand)):
-            values = cells(matrix, rows[above.row], above.col)
-            columns[f"{name} votes for {reach}"] = np.bincount(above.row, values, len(parent))
-    return {name: np.log(shares + 0.003) for name, shares in columns.items()}
+    by_meaning = votes_of(encoded, "meaning", neighbours.in_meaning, rows, parent)
+    return by_meaning | votes_of(encoded, "wording", neighbours.in_wording, rows, parent)
+
+
+def votes_of(
+    encoded: EncodedTaxonomy,
+    view: str,
+    voters: sparse.csr_array,
+    rows: np.ndarray,
+    parent: np.ndarray,
+) -> Columns:
+    """The log-shares of the voters in `rows` that are under each parent, or near it."""
+    up = encoded.relatives["grandparent"]
+    first_hand, above = voters @ up, up[parent].tocoo()
+    second_hand = first_hand @ up
+    columns = {
+        "votes": cells(first_hand, rows, parent),
+        "votes for children": cells(second_hand, rows, parent),
+    }
+    for reach, matrix in (("grandparent", first_hand), ("uncles", second_hand)):
+        values = cells(matrix, rows[above.row], above.col)
+        columns[f"votes for {reach}"] = np.bincount(above.row, values, len(parent))
+    return {f"{view} {name}": np.log(shares + 0.003) for name, shares in columns.items()}
 
 
 def shape(encoded: EncodedTaxonomy, child: np.ndarray, parent: np.ndarray) -> Columns:
@@ -46,7 +62,11 @@ def shape(encoded: EncodedTaxonomy, child: np.ndarray, parent: np.ndarray) -> Co
 
 
 def similarities(
-    encoded: EncodedTaxonomy, child: np.ndarray, parent: np.ndarray, described: np.ndarray
+    encoded: EncodedTaxonomy,
+    child: np.ndarray,
+    parent: np.ndarray,
+    described: np.ndarray,
+    more: Tables | None,
 ) -> Columns:
     """How like the child is to the parent, and to the parent's other children and parents."""
     groups = {}
@@ -60,7 +80,9 @@ def similarities(
     is_needed[np.concatenate([described, *(other for _, other in groups.values())])] = True
     others, column = np.flatnonzero(is_needed), np.cumsum(is_needed) - 1
 
-    names, tables = zip(*_tables(encoded, children, others), strict=True)
+    names, tables = zip(
+        *_tables(encoded, children, others), *(more(children, others) if more else ()), strict=True
+    )
     scores = np.array(tables).reshape(len(names), -1)  # [views, others * children]
     direct = scores.take(column[described] * len(children) + row, axis=1)
     found = {"{}": direct}

@@ -10,7 +10,10 @@ from taxorel_tf.curation.matrices import blocks
 
 
 def pair_features(
-    encoded: EncodedTaxonomy, pairs: pd.DataFrame, neighbours: Neighbours
+    encoded: EncodedTaxonomy,
+    pairs: pd.DataFrame,
+    neighbours: Neighbours,
+    more: graph.Tables | None = None,
 ) -> pd.DataFrame:
     """A row for each pair. It is quickest if pairs that stand together have parents in common."""
     if pairs.empty:
@@ -18,7 +21,7 @@ def pair_features(
     child, parent = pairs["child"].to_numpy(), pairs["parent"].to_numpy()
     described = encoded.descriptions.rows(children=child, parents=parent)
     parts = [
-        graph.similarities(encoded, child[block], parent[block], described[block])
+        graph.similarities(encoded, child[block], parent[block], described[block], more)
         for block in blocks(len(pairs), text.PAIRS_PER_BLOCK)
     ]
     columns = {

@@ -14,7 +14,6 @@ from taxorel_tf.curation.features.candidate_table import (
 )
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
 from taxorel_tf.curation.features.text import relation_probabilities
-from taxorel_tf.curation.features.wording import name_key
 from taxorel_tf.curation.learning.fitting import Rule
 from taxorel_tf.curation.learning.rankers import fit_placer
 from taxorel_tf.curation.matrices import blocks, cosines
@@ -80,10 +79,10 @@ def _namesakes(taxonomy: Taxonomy, terms: Sequence[Concept], encoded: EncodedTax
     named: dict[str, list[int]] = {}
     for place, concept in enumerate(taxonomy.concepts):
         for name in (concept.plain_term, *concept.synonyms):
-            named.setdefault(name_key(name), []).append(place)
+            named.setdefault(encoded.encoder.language.name_key(name), []).append(place)
 
     def twin(term: Concept, row: int) -> int:
-        places = np.array(named.get(name_key(term.plain_term), []), int)
+        places = np.array(named.get(encoded.encoder.language.name_key(term.plain_term), []), int)
         alike = _alike(encoded, np.full(len(places), row), places)
         for place, likeness in sorted(zip(places, alike, strict=True), key=lambda p: -p[1]):
             both_defined = term.plain_definition and taxonomy.concepts[place].plain_definition
