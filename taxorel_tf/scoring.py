@@ -11,11 +11,13 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from taxorel_tf.checkpoint import SHIPPED, Checkpoint
+from taxorel_tf.checkpoint import Checkpoint
 from taxorel_tf.checkpoint.languages import (
     MULTILINGUAL,
-    Found,
+    SHIPPED_NAMES,
     Input,
+    asked,
+    assumed,
     find_language,
     shipped_for,
     without_wordnet,
@@ -33,8 +35,7 @@ from taxorel_tf.storage import PathLike
 if TYPE_CHECKING:
     from taxorel_tf.models.network import Network
 
-_SHIPPED_NAMES = {SHIPPED: "English", MULTILINGUAL: "multilingual"}
-_ASSUMED, _UNDETERMINED = "assumed; --language names another", "und"
+_UNDETERMINED = "und"
 
 
 class Model:
@@ -76,11 +77,11 @@ class Model:
         if self._is_settled and language is None:
             return self
         if tag := language or self.named_language:
-            found = [Found(Language.of(tag), "as asked")] * max(1, len(inputs))
+            found = [asked(tag)] * max(1, len(inputs))
         else:
             shown = [find_language(one, self.dictionary.glossary) for one in inputs] or [None]
             # A few new terms are in the language of their taxonomy.
-            otherwise = next(filter(None, shown), None) or Found(self.language, _ASSUMED)
+            otherwise = next(filter(None, shown), None) or assumed(self.language)
             found = [one or otherwise for one in shown]
 
         settled = copy(self)
@@ -91,8 +92,8 @@ class Model:
             settled.dictionary = without_wordnet(self.dictionary)
         logging.getLogger(__name__).info(
             "Language: %s. Model: %s",
-            ", ".join(f"{language.code} ({how})" for language, how in dict.fromkeys(found)),
-            _SHIPPED_NAMES.get(settled.folder, settled.folder),
+            ", ".join(map(str, dict.fromkeys(found))),
+            SHIPPED_NAMES.get(settled.folder, settled.folder),
         )
         return settled
 

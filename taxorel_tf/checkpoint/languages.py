@@ -22,6 +22,7 @@ from taxorel_tf.language.rules import Language
 from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
 
 MULTILINGUAL = SHIPPED.with_name("multilingual")
+SHIPPED_NAMES = {SHIPPED: "English", MULTILINGUAL: "multilingual"}
 
 # A taxonomy, some concepts, or a checked table of pairs.
 Input: TypeAlias = Taxonomy | Sequence[Concept] | pd.DataFrame
@@ -36,6 +37,17 @@ class Found(NamedTuple):
 
     language: Language
     how: str
+
+    def __str__(self) -> str:
+        return f"{self.language.code} ({self.how})"
+
+
+def asked(tag: str) -> Found:
+    return Found(Language.of(tag), "as asked")
+
+
+def assumed(language: Language) -> Found:
+    return Found(language, "assumed; --language names another")
 
 
 def shipped_for(languages: Sequence[Language]) -> Path:

@@ -21,8 +21,6 @@ class Architecture(NamedTuple):
     batch_size: int = 128
     # Built on a pretrained transformer, not on word vectors alone.
     has_backbone: bool = False
-    # The head reads both texts, so a batch costs as much as its longest pair.
-    reads_pairs: bool = False
     # Stored with ONNX graphs too, and then run without TensorFlow.
     is_compiled: bool = False
 
@@ -61,7 +59,6 @@ ARCHITECTURES = {
         epochs=5,
         patience=3,
         batch_size=32,
-        reads_pairs=True,
         **_ON_A_BACKBONE,
     ),
     "paper": Architecture("paper.paper", _PAPER),

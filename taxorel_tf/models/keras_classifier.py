@@ -43,6 +43,8 @@ class KerasClassifier(NetworkClassifier):
         super().__init__(network.tokenizer, max_senses, layout)
         self.network, self.head = network, head or network.head
         self.pairings_a_batch = network.pairings_a_batch
+        # Such a head reads both texts, so a batch costs as much as its longest pair.
+        self.reads_pairs = "pieces" in features
         self._traced_encode = traced(network.encode, specs(network.encoder.input))
         self._traced_answer = traced(
             partial(network.answer, head=self.head), specs(features), SENSES, SENSES
@@ -59,11 +61,10 @@ class KerasClassifier(NetworkClassifier):
     def compare(
         self, features: Arrays, senses: np.ndarray, x: np.ndarray, y: np.ndarray
     ) -> Classified:
-        if "pieces" not in features:
+        if not self.reads_pairs:
             return super().compare(features, senses, x, y)
-        lengths = np.count_nonzero(features["pieces"][senses[:, 0]], axis=1)
-        # A head that reads the texts pads a batch to its longest pair.
-        order = np.argsort(lengths[x] + lengths[y])
+        lengths = np.count_nonzero(features["pieces"][: senses.max() + 1], axis=1)
+        order = shortest_first(lengths, senses, x, y)
         found = super().compare(features, senses, x[order], y[order])
         return Classified(*(np.asarray(values)[np.argsort(order)] for values in found[:3]))
 
@@ -78,7 +79,15 @@ class KerasClassifier(NetworkClassifier):
         return self._traced_answer({name: values[rows] for name, values in features.items()}, x, y)
 
 
+def shortest_first(
+    lengths: np.ndarray, senses: np.ndarray, x: np.ndarray, y: np.ndarray
+) -> np.ndarray:
+    """The order of the pairs of entries (x, y) by the `lengths` of their longest senses."""
+    longest = np.where(senses < 0, 0, lengths[senses]).max(axis=1)
+    return np.argsort(longest[x] + longest[y], kind="stable")
+
+
 def renumbered(*tables: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
-    """The distinct rows that tables of senses name, and the tables as places among those."""
+    """The distinct rows that tables of senses name, and the tables as indices among those."""
     rows = np.unique(np.concatenate([table[table >= 0] for table in tables]))
     return rows, [np.where(t < 0, t, np.searchsorted(rows, t)).astype(np.int32) for t in tables]

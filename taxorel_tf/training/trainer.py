@@ -1,30 +1,33 @@
 """The training loop: eq. 12 of the first paper, with early stopping, resumable after any epoch."""
 
-import json
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import safetensors
-import safetensors.numpy
 from tqdm import tqdm
 
 from taxorel_tf.backend import keras, tf
-from taxorel_tf.errors import TaxorelError, reading
+from taxorel_tf.errors import TaxorelError
 from taxorel_tf.models import ARCHITECTURES, metrics
 from taxorel_tf.models.encoder_inputs import EncoderInputs, Text, number_texts
 from taxorel_tf.models.interface import Examples
-from taxorel_tf.models.keras_classifier import SENSES, KerasClassifier, renumbered, traced
+from taxorel_tf.models.keras_classifier import (
+    SENSES,
+    KerasClassifier,
+    renumbered,
+    shortest_first,
+    traced,
+)
 from taxorel_tf.models.labels import Labels
 from taxorel_tf.models.network import Tensors, specs, weigh_senses
 from taxorel_tf.models.settings import Settings
-from taxorel_tf.storage import replacing
+from taxorel_tf.training.fine_tuning import transitions
+from taxorel_tf.training.resuming import Epoch, Progress, read_progress, write_progress
 from taxorel_tf.training.tensorboard import Dashboard
-
-Epoch = dict[str, float]
 
 _INDICES = tf.TensorSpec([None], tf.int32)
 _WARM_UP_STEPS = 60
@@ -33,7 +36,7 @@ _log = logging.getLogger(__name__)
 
 
 class Batch(NamedTuple):
-    """Pairs as places in `entries`, so that each distinct side is encoded once a step."""
+    """Pairs as indices into `entries`, so that each distinct side is encoded once a step."""
 
     entries: np.ndarray
     x: np.ndarray
@@ -43,6 +46,9 @@ class Batch(NamedTuple):
 
 class Trainer:
     """Fits one head, and the encoder under it."""
+
+    # Whether a pretrained model's own weights compete with the epochs.
+    scores_start = True
 
     def __init__(
         self,
@@ -68,11 +74,7 @@ class Trainer:
             self.inputs: EncoderInputs = KeptStates(classifier.network, list(texts))
         else:
             self.inputs = EncoderInputs(classifier.tokenizer, list(texts))
-        self._optimizer = (
-            keras.optimizers.Adadelta(self.rate(), epsilon=1e-6)
-            if settings.optimizer == "adadelta"
-            else keras.optimizers.Adam(self.rate())
-        )
+        self._optimizer = self.optimizer()
         self._optimizer.build(self._trained)
         # All that the next step depends on, dropout's random state included.
         changing = [
@@ -82,25 +84,73 @@ class Trainer:
         self._step = traced(self._learn, specs(encoder.input), SENSES, Batch(*[_INDICES] * 4))
 
     def fit(self, state_file: Path, dashboard: Dashboard) -> dict[str, Any]:
-        """Train until validation accuracy stops rising, and keep the best epoch's weights."""
+        """Train until validation accuracy stops rising, and keep the best weights.
+
+        Those of a pretrained model are kept, as epoch 0, unless an epoch is more accurate. A lower
+        loss is not enough: learning a few pairs by heart lowers it, and harms all other pairs.
+        """
+        if not (self.scores_start and self.settings.init == "shipped"):
+            return self._train(state_file, dashboard)
+        start_weights, (start, probabilities) = self._weights(), self._measure()
+        if not state_file.exists():
+            dashboard.log(0, start, probabilities)
+        _log.info("Starting model  %s", _in_words(start))
+        report = self._train(state_file, dashboard) | {"start": start}
+        if report["val_accuracy"] > start["val_accuracy"]:
+            return report
+        self._assign(start_weights)
+        return {"epochs": report["epochs"], "best_epoch": 0, **start, "start": start}
+
+    def rename_relations(self, offsets: Sequence[float]) -> None:
+        """Point a pretrained head's relations, with their calibration, at the user's labels."""
+        head, network = self.classifier.head, self.classifier.network
+        pairs, targets = self.training
+        relations = keras.Model(head.input, head.get_layer("relations").output)
+        calibrated = replace(network, offsets=offsets)
+        pretrained = KerasClassifier(calibrated, self.classifier.max_senses, relations)
+        features = self.classifier.encode(self.inputs)
+        predicted = pretrained.compare(features, self.senses, pairs.x, pairs.y).probabilities
+        logs = np.log(transitions(predicted, targets, self.labels)) + np.array(offsets)[:, None]
+        head.get_layer("relabel").transitions.assign(logs * network.temperature)
+
+    def optimizer(self) -> keras.optimizers.Optimizer:
+        if self.settings.optimizer == "adadelta":
+            return keras.optimizers.Adadelta(self.rate(), epsilon=1e-6)
+        return keras.optimizers.Adam(self.rate())
+
+    def best_epoch(self, history: list[Epoch]) -> int:
+        """The number, from 1, of the epoch with the best validation accuracy; loss breaks a tie."""
+        scores = [(epoch["val_accuracy"], -epoch["val_loss"]) for epoch in history]
+        return scores.index(max(scores)) + 1
+
+    def _train(self, state_file: Path, dashboard: Dashboard) -> dict[str, Any]:
         history, best_weights = self._resume(state_file)
         while len(history) < (self.settings.epochs or 0) and not self._has_stalled(history):
             started = time.perf_counter()
             epoch = self.run_epoch(len(history))
-            probabilities = self.validate()
-            epoch |= validation_measures(probabilities, self.validation.targets, self.labels)
-            history.append(epoch)
-            if _best(history) == len(history):
-                best_weights = [variable.numpy() for variable in self._trained]
-            dashboard.log(len(history), epoch, probabilities)
-            self._save(state_file, history, best_weights)
-            figures = "  ".join(f"{name} {value:.4f}" for name, value in epoch.items())
-            _log.info(
-                "Epoch %d  %s  (%.1f s)", len(history), figures, time.perf_counter() - started
-            )
-        for variable, value in zip(self._trained, best_weights, strict=True):
+            measures, probabilities = self._measure()
+            history.append(epoch | measures)
+            if self.best_epoch(history) == len(history):
+                best_weights = self._weights()
+            dashboard.log(len(history), history[-1], probabilities)
+            state = [variable.numpy() for variable in self._state]
+            write_progress(Progress(history, state + best_weights), state_file)
+            seconds = time.perf_counter() - started
+            _log.info("Epoch %d  %s  (%.1f s)", len(history), _in_words(history[-1]), seconds)
+        self._assign(best_weights)
+        best = self.best_epoch(history)
+        return {"epochs": len(history), "best_epoch": best, **history[best - 1]}
+
+    def _measure(self) -> tuple[Epoch, np.ndarray]:
+        probabilities, targets = self.validate(), self.validation.targets
+        return validation_measures(probabilities, targets, self.labels), probabilities
+
+    def _weights(self) -> list[np.ndarray]:
+        return [variable.numpy() for variable in self._trained]
+
+    def _assign(self, weights: list[np.ndarray]) -> None:
+        for variable, value in zip(self._trained, weights, strict=True):
             variable.assign(value)
-        return {"epochs": len(history), "best_epoch": _best(history), **history[_best(history) - 1]}
 
     def run_epoch(self, epoch: int) -> Epoch:
         totals = np.zeros(3)
@@ -122,9 +172,9 @@ class Trainer:
         pairs, targets = self.training
         order, size = random.permutation(len(pairs)), self.settings.batch_size or 1
         starts = np.arange(self.steps) * size
-        if self._architecture.reads_pairs:
-            lengths = np.where(self.senses < 0, 0, self.inputs.lengths[self.senses]).max(axis=1)
-            order = order[np.argsort((lengths[pairs.x] + lengths[pairs.y])[order], kind="stable")]
+        if self.classifier.reads_pairs:
+            x, y = pairs.x[order], pairs.y[order]
+            order = order[shortest_first(self.inputs.lengths, self.senses, x, y)]
             starts = random.permutation(starts)
         for start in starts:
             rows = order[start : start + size]
@@ -173,24 +223,12 @@ class Trainer:
         return tf.reduce_sum([losses, is_right, tf.ones_like(losses)], axis=1)
 
     def _has_stalled(self, history: list[Epoch]) -> bool:
-        return bool(history) and len(history) - _best(history) >= (self.settings.patience or 1)
-
-    def _save(self, file: Path, history: list[Epoch], best_weights: list[np.ndarray]) -> None:
-        arrays = [*(np.asarray(variable.numpy()) for variable in self._state), *best_weights]
-        content = safetensors.numpy.save(
-            {str(number): array for number, array in enumerate(arrays)},
-            metadata={"history": json.dumps(history)},
-        )
-        with replacing(file) as draft:
-            draft.write_bytes(content)
+        patience = self.settings.patience or 1
+        return bool(history) and len(history) - self.best_epoch(history) >= patience
 
     def _resume(self, file: Path) -> tuple[list[Epoch], list[np.ndarray]]:
-        if not file.exists():
-            return [], []
-        with reading(file, safetensors.SafetensorError), safetensors.safe_open(file, "np") as saved:
-            history = json.loads(saved.metadata()["history"])
-            arrays = [saved.get_tensor(str(number)) for number in range(len(saved.keys()))]
-        if len(history) > (self.settings.epochs or 0):
+        history, arrays = read_progress(file)
+        if not 0 < len(history) <= (self.settings.epochs or 0):
             return [], []
         for variable, value in zip(self._state, arrays, strict=False):
             variable.assign(value)
@@ -208,7 +246,5 @@ def validation_measures(probabilities: np.ndarray, targets: np.ndarray, labels: 
     }
 
 
-def _best(history: list[Epoch]) -> int:
-    """The number, from 1, of the epoch with the best validation accuracy; loss breaks a tie."""
-    scores = [(epoch["val_accuracy"], -epoch["val_loss"]) for epoch in history]
-    return scores.index(max(scores)) + 1
+def _in_words(measures: Epoch) -> str:
+    return "  ".join(f"{name} {value:.4f}" for name, value in measures.items())
