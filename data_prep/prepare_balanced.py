@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from taxorel_tf.cli.running import Parser, run_main
+from taxorel_tf.datasets.negatives import may_be_negative
 from taxorel_tf.datasets.wordnet_graph import WordNetGraph
 from taxorel_tf.formats.outputs import check_output, write_table
 from taxorel_tf.formats.pairs import read_pairs
@@ -22,7 +23,8 @@ def main(flags: Namespace) -> None:
     known, wordnet = set(true), WordNetGraph()
     switched = zip(pairs["x"], np.random.default_rng(0).permutation(pairs["y"]), strict=True)
     false = [(y, x) for x, y in true[::2]]
-    false += [pair for pair in switched if pair not in known and not wordnet.entails(*pair)]
+    authorities = [lambda x, y: (x, y) in known, wordnet.entails]
+    false += [pair for pair in switched if may_be_negative(*pair, authorities)]
     rows = [(*pair, "is_a") for pair in true] + [(*pair, "other") for pair in false[: len(true)]]
     write_table(pd.DataFrame(rows, columns=["x", "y", "label"]), flags.output)
 

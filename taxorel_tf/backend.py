@@ -3,6 +3,8 @@
 import os
 import sys
 
+from taxorel_tf.extras import needs_extra
+
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")  # off by default on AMD, where it also helps
 os.environ["KERAS_BACKEND"] = "tensorflow"
@@ -13,8 +15,9 @@ _stderr = os.dup(2)
 try:
     with open(os.devnull, "wb") as _nowhere:  # noqa: PTH123
         os.dup2(_nowhere.fileno(), 2)
-    import keras
-    import tensorflow as tf
+    with needs_extra():
+        import keras
+        import tensorflow as tf
 
     tf.config.list_logical_devices()
 finally:

@@ -118,13 +118,17 @@ def write_wordnet(folder, version="3.0"):
             (folder / name).chmod(0o644)  # NLTK distrusts what a group may write
 
 
+def _offline(package, **options):
+    raise ValueError(f"Error loading {package}: <urlopen error Name or service not known>")
+
+
 def use_nltk_data(patch, folder):
     """Make `folder` the only place for WordNet and the cache, in subprocesses too."""
     patch.setattr(nltk.data, "path", [str(folder / "nltk_data")])
     patch.setenv("NLTK_DATA", str(folder / "nltk_data"))
     patch.setenv("TAXOREL_CACHE", str(folder / "cache"))
     patch.setattr(wordnet_corpus, "DEBIAN_FOLDER", folder / "no-debian-wordnet")
-    patch.setattr(nltk, "download", lambda *arguments, **options: False)
+    patch.setattr(nltk, "download", _offline)
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from missing_extras import skip_if_missing
 
 import taxorel_tf
 from taxorel_tf.cli.main import run
@@ -92,6 +93,8 @@ def taxorel(monkeypatch, capsys):
         monkeypatch.setattr(sys, "argv", ["taxorel", *map(str, arguments)])
         with pytest.raises(SystemExit) as stop:
             run()
-        return Outcome(stop.value.code or 0, *capsys.readouterr())
+        outcome = Outcome(stop.value.code or 0, *capsys.readouterr())
+        skip_if_missing(outcome.err)
+        return outcome
 
     return command

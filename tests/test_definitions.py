@@ -63,8 +63,28 @@ def test_a_glossary_without_definitions_is_refused():
 
 
 def test_missing_wordnet_is_an_error_with_a_remedy(no_wordnet):
-    with pytest.raises(TaxorelError, match=r"nltk\.downloader wordnet.*NLTK_DATA"):
+    with pytest.raises(
+        TaxorelError, match=r"not known.*nltk\.downloader wordnet.*NLTK_DATA"
+    ):
         first_sense("cat")
+
+
+def test_a_proxy_that_nltk_refuses_is_given_as_the_reason(no_wordnet, monkeypatch):
+    def refuse(package, **options):
+        raise ValueError("Refusing a proxied fetch. Opt in via NLTK_ALLOW_PROXIED_URLOPEN=1.")
+
+    monkeypatch.setattr(nltk, "download", refuse)
+    with pytest.raises(TaxorelError, match="trust it by setting NLTK_ALLOW_PROXIED_URLOPEN=1"):
+        Dictionary().senses(["oak"])
+
+
+def test_a_cache_that_cannot_be_written_is_named_before_wordnet_is_sought(
+    no_wordnet, tmp_path, monkeypatch
+):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("TAXOREL_CACHE", str(tmp_path / "file/cache"))
+    with pytest.raises(TaxorelError, match=r"folder .*file/cache \(TAXOREL_CACHE.*cannot write"):
+        Dictionary().senses(["oak"])
 
 
 def test_own_definitions_need_no_wordnet(no_wordnet):

@@ -6,8 +6,6 @@ import threading
 
 import numpy as np
 import pytest
-from gensim.models import FastText
-from gensim.models.fasttext import save_facebook_model
 
 from taxorel_tf import TaxorelError
 from taxorel_tf.formats.vectors import read_vectors, write_vectors
@@ -52,6 +50,21 @@ def test_word2vecs_own_binary_has_a_line_break_after_each_vector(tmp_path):
     assert as_dict(read_vectors(tmp_path / "v.bin")) == EXPECTED
 
 
+@pytest.mark.parametrize("name", ["v.bin", "v.txt", "v.bin.gz"])
+def test_gensim_reads_what_is_written_and_writes_what_is_read(tmp_path, name):
+    from gensim.models import KeyedVectors
+
+    words = [f"w{number}" for number in range(3000)] + ["درخت"]  # more than one block of the reader
+    matrix = np.random.default_rng(0).normal(size=(len(words), 100)).astype(np.float32)
+    file, is_binary = str(tmp_path / name), ".bin" in name
+    write_vectors(words, matrix, file)
+    keyed = KeyedVectors.load_word2vec_format(file, binary=is_binary)
+    keyed.save_word2vec_format(file, binary=is_binary)
+    found = read_vectors(file)
+    assert keyed.index_to_key == found.vocabulary == words
+    np.testing.assert_array_equal(found.matrix, matrix)
+
+
 def test_an_odd_character_in_a_word_does_not_make_text_binary(tmp_path):
     (tmp_path / "v.txt").write_text(
         "2 2\noak 0.500000 2.000000\n\x01\ufffd 1.000000 1.000000\n", "utf-8"
@@ -67,6 +80,8 @@ def test_a_pipe_loses_no_vector(tmp_path):
 
 @pytest.fixture(scope="module")
 def fasttext(tmp_path_factory):
+    from gensim.models.fasttext import FastText, save_facebook_model
+
     model = FastText([["oak", "tree"]] * 5, vector_size=4, min_count=1, bucket=50, epochs=1)
     file = tmp_path_factory.mktemp("fasttext") / "model.bin"
     save_facebook_model(model, str(file))

@@ -1,13 +1,20 @@
 """One miniature wiki, as a dump and behind a local API: both sources must answer alike."""
 
 import json
+import os
+import shutil
+import signal
 import sqlite3
+import subprocess
+import sys
 import threading
 import time
 import unicodedata
 from argparse import ArgumentParser
 from contextlib import closing
+from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 from urllib.parse import parse_qsl, quote
 from xml.sax.saxutils import escape, quoteattr
 
@@ -249,6 +256,28 @@ def test_a_full_disk_leaves_the_earlier_index(tmp_path, index_path):
     with disk_full_after(5000), pytest.raises(TaxorelError, match="cannot write"):
         build_index([index_path.with_name("wiki.xml")], tmp_path / "index")
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("index", "earlier")]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+def test_a_kill_while_the_index_is_written_leaves_the_earlier_one(tmp_path, index_path, stop):
+    index, dump = Path(shutil.copy(index_path, tmp_path / "index")), tmp_path / "dump.xml"
+    earlier = index.read_bytes()
+    os.mkfifo(dump)  # so that the build is still waiting for pages when the signal comes
+    script = Path(__file__).parents[1] / "data_prep/index_wikipedia.py"
+    command = [sys.executable, script, f"--dump={dump}", f"--output={index}"]
+    heed_interrupts = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, preexec_fn=heed_interrupts) as build, dump.open("w") as pipe:
+        pipe.write(dump_xml().removesuffix("</mediawiki>"))
+        pipe.flush()
+        (draft,) = tmp_path.glob(".draft-*-index")
+        build.send_signal(stop)
+        assert build.wait() == (130 if stop == signal.SIGINT else -stop)
+    assert (index.read_bytes(), draft.exists()) == (earlier, stop == signal.SIGKILL)
+
+    dump.unlink()
+    dump.write_text(dump_xml())
+    assert build_index([dump], index)["articles"]
+    assert WikipediaIndex(index).definitions(["oak"])
 
 
 def test_an_index_never_replaces_its_dump(tmp_path):

@@ -3,17 +3,16 @@
 import logging
 from argparse import Namespace
 from functools import partial
-from importlib.util import find_spec
 
 from taxorel_tf.cli.model_flags import add_model_flags, model_from
 from taxorel_tf.cli.running import Parser, run_main
 from taxorel_tf.errors import TaxorelError
+from taxorel_tf.extras import needs_extra
 
 
 def main(flags: Namespace) -> None:
-    if find_spec("apache_beam") is None:
-        raise TaxorelError("Apache Beam is missing; install taxorel-tf with the extra [beam]")
-    from taxorel_tf.serving.bulk import score_files
+    with needs_extra():
+        from taxorel_tf.serving.bulk import score_files
 
     done = score_files(
         flags.pairs,

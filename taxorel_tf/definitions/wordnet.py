@@ -11,10 +11,11 @@ from collections import defaultdict
 from collections.abc import Collection
 from contextlib import closing
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 from taxorel_tf.definitions.inflection import CONJUGATION, PLURAL, Rules, inflections
-from taxorel_tf.errors import reading
+from taxorel_tf.errors import reading, writing
 from taxorel_tf.language.text import lookup_key
 from taxorel_tf.storage import cache_folder, replacing
 
@@ -77,6 +78,9 @@ def _grouped(index: Path, query: str, parameter: object) -> dict[str, list[str]]
 def _build_index(index: Path) -> None:
     from taxorel_tf.definitions.wordnet_corpus import WordNetError, open_wordnet
 
+    with writing(f"the cache folder {index.parent} (TAXOREL_CACHE names another)"):
+        index.parent.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=index.parent).close()
     reader = open_wordnet()
     logging.getLogger(__name__).info("Indexing WordNet, once, into %s", index)
     with reading(reader.root, WordNetError, StopIteration, AttributeError):

@@ -1,7 +1,6 @@
 """Finding, or fetching, the WordNet that NLTK reads."""
 
 import io
-import logging
 import warnings
 import zipfile
 from pathlib import Path
@@ -11,6 +10,7 @@ import nltk
 from nltk.corpus.reader.wordnet import WordNetCorpusReader, WordNetError
 
 from taxorel_tf.errors import TaxorelError, reading
+from taxorel_tf.formats.nltk_corpora import download_corpus
 
 DEBIAN_FOLDER = Path("/usr/share/wordnet")
 _PACKAGES = {"3.0": "wordnet", "3.1": "wordnet31"}
@@ -60,16 +60,11 @@ def installed_root(version: str = "3.0") -> Root | None:
 
 def open_wordnet(version: str = "3.0") -> WordNetCorpusReader:
     """NLTK's reader of WordNet 3.0 or 3.1, which is downloaded if it is not installed."""
-    package = _PACKAGES[version]
     if (root := installed_root(version)) is None:
-        nltk.download(package, quiet=True, print_error_to=io.StringIO())
+        download_corpus(_PACKAGES[version])
         if (root := installed_root(version)) is None:
             raise TaxorelError(
-                f"WordNet {version} is not installed and could not be downloaded: run "
-                f"'python -m nltk.downloader {package}', or set NLTK_DATA to a folder that holds "
-                f"corpora/{package} (conda-forge's nltk_data has one), or give every term a "
-                "definition"
+                f"WordNet {version} was downloaded, but is in none of {', '.join(nltk.data.path)}"
             )
-        logging.getLogger(__name__).info("Downloaded WordNet %s to %s", version, root)
     with reading(root, WordNetError):
         return _EnglishReader(root)

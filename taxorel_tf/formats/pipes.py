@@ -1,6 +1,6 @@
 """Pipes, for readers that go over a file more than once."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,9 +24,9 @@ class _Copy:
         return str(self.pipe)
 
 
-def copy_capped(source: IO[bytes], target: IO[bytes], limit: int, problem: str) -> None:
+def copy_capped(read: Callable[[int], bytes], target: IO[bytes], limit: int, problem: str) -> None:
     """Copy a stream in blocks, and raise `problem` once it has given more than `limit` bytes."""
-    while block := source.read(2**20):
+    while block := read(2**20):
         limit -= len(block)
         if limit < 0:
             raise TaxorelError(problem)
@@ -49,5 +49,5 @@ def rereadable(path: PathLike) -> Iterator[PathLike]:
             Path(path).open("rb") as pipe,
             file.open("wb") as copy,
         ):
-            copy_capped(pipe, copy, MAX_FILE_BYTES, too_long)
+            copy_capped(pipe.read, copy, MAX_FILE_BYTES, too_long)
         yield _Copy(file, path)

@@ -9,18 +9,20 @@ from typing import Any
 import numpy as np
 
 from taxorel_tf.errors import TaxorelError
+from taxorel_tf.extras import needs_extra
 
 
 def load_pipeline(name: str, *, exclude: Sequence[str] = ()) -> Any:
     """Load a pipeline by package name or from a folder."""
-    try:
+    with needs_extra():
         import spacy
 
+    try:
         return spacy.load(name, exclude=exclude)
-    except (ImportError, OSError) as error:
+    except OSError as error:
         raise TaxorelError(
-            f"the spaCy pipeline '{name}' is not installed: install taxorel's extra 'research', "
-            "then run 'python -m spacy download en_core_web_lg' or name a pipeline's folder "
+            f"the spaCy pipeline '{name}' is not installed: run 'python -m spacy download "
+            "en_core_web_lg', or name a pipeline's folder "
             "(conda-forge has spacy-model-en_core_web_lg)"
         ) from error
 

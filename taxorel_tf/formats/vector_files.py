@@ -1,19 +1,25 @@
-"""Telling the formats of word vectors apart, and loading each as gensim's KeyedVectors."""
+"""Telling the formats of word vectors apart, and loading each.
+
+Only a fastText model needs gensim, which has no build for the newest Python.
+"""
 
 import re
 import struct
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from taxorel_tf.errors import TaxorelError, reading
+from taxorel_tf.extras import needs_extra
 from taxorel_tf.formats.packed import numbered_lines, open_packed
 from taxorel_tf.formats.pipes import rereadable
 from taxorel_tf.storage import PathLike
 
 _NOT_TEXT = re.compile("[\0-\x08\ufffd]")
 _NUMBER = re.compile(rb"[-+.\deE]+")
+_MAX_ENTRY_BYTES = 2**20
 _PICKLE = b"\x80"
 _FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
 # Of a fastText model's header: the width, and how many n-gram rows, words and labels it has.
@@ -22,9 +28,15 @@ _FASTTEXT_SIZES = struct.Struct("<8xi28xi24xii")
 _MALFORMED = (ValueError, IndexError, AssertionError, MemoryError, struct.error)
 
 
-def load_keyed_vectors(path: PathLike) -> Any:
-    from gensim.models import KeyedVectors
+class VectorFile(NamedTuple):
+    """Row i of `matrix` is the vector of `keys[i]`. `compose` makes one from character n-grams."""
 
+    keys: list[str]
+    matrix: np.ndarray
+    compose: Callable[[str], np.ndarray] | None = None
+
+
+def load_vector_file(path: PathLike) -> VectorFile:
     with rereadable(path) as file, reading(path, *_MALFORMED):
         with open_packed(file, "rb") as stream:
             start = stream.read(2**20)
@@ -39,23 +51,40 @@ def load_keyed_vectors(path: PathLike) -> Any:
         count, width = map(int, header)
         if _is_text(rest, width):
             return _load_text(file, width, declared=count)
-        return KeyedVectors.load_word2vec_format(_name(file), binary=True, unicode_errors="replace")
-
-
-def _name(path: PathLike) -> str:
-    return str(Path(path).absolute())  # never a URL, which gensim would fetch
+        return _load_binary(file, count, width)
 
 
 def _is_text(rows: bytes, width: int) -> bool:
-    """A first row of numbers decides: gensim would read text as binary, and notice nothing."""
+    """A first row of numbers decides: text could be read as binary, with no error."""
     numbers = rows.lstrip().partition(b"\n")[0].split()[1:]
     if len(numbers) >= width and all(map(_NUMBER.fullmatch, numbers[-width:])):
         return True
     return not _NOT_TEXT.search(rows[:4096].decode(errors="replace")[:-1])
 
 
-def _load_fasttext(path: PathLike) -> Any:
-    from gensim.models import fasttext
+def _load_binary(path: PathLike, count: int, width: int) -> VectorFile:
+    """After the header, each entry is a word, a space and its floats, and maybe a line break."""
+    keys: list[str] = []
+    matrix = np.empty((count, width), np.float32)
+    unread, start = b"", 0
+    with open_packed(path, "rb") as stream:
+        stream.readline()
+        while len(keys) < count:
+            space = unread.find(b" ", start)
+            if space >= 0 and (end := space + 1 + 4 * width) <= len(unread):
+                matrix[len(keys)] = np.frombuffer(unread, "<f4", width, space + 1)
+                keys.append(unread[start:space].lstrip(b"\n").decode(errors="replace"))
+                start = end
+            elif len(unread) - start < _MAX_ENTRY_BYTES and (block := stream.read(2**20)):
+                unread, start = unread[start:] + block, 0
+            else:
+                raise EOFError(f"it holds {len(keys)} vectors, not {count}")
+    return VectorFile(keys, matrix)
+
+
+def _load_fasttext(path: PathLike) -> VectorFile:
+    with needs_extra():
+        from gensim.models import fasttext
 
     with Path(path).open("rb") as stream:
         header = stream.read(_FASTTEXT_SIZES.size)
@@ -68,13 +97,13 @@ def _load_fasttext(path: PathLike) -> Any:
     # gensim never returns from a file that ends inside the list of words.
     if Path(path).stat().st_size < 4 * width * (words + buckets):
         raise EOFError("smaller than its header says")
-    return fasttext.load_facebook_vectors(_name(path))
+    # An absolute path is never a URL, which gensim would fetch.
+    keyed = fasttext.load_facebook_vectors(str(Path(path).absolute()))
+    return VectorFile(keyed.index_to_key, keyed.vectors, keyed.get_vector if keyed.bucket else None)
 
 
-def _load_text(path: PathLike, width: int, declared: int | None) -> Any:
-    """Fill gensim's KeyedVectors by lines: its own text loader fails on a token with spaces."""
-    from gensim.models import KeyedVectors
-
+def _load_text(path: PathLike, width: int, declared: int | None) -> VectorFile:
+    """A row is split from its end, since a token may hold spaces."""
     entries: dict[str, np.ndarray] = {}
     count = 0
     for number, line in numbered_lines(path, newline="\n"):
@@ -92,6 +121,4 @@ def _load_text(path: PathLike, width: int, declared: int | None) -> Any:
         raise TaxorelError(f"{path}: holds {count} vectors, not {declared or 'one or more'}")
     if sum(bool(re.search(r" -?\d*\.\d+$", key)) for key in entries) > len(entries) / 2:
         raise TaxorelError(f"{path}, row 1: sets a width of {width}, but most rows are wider")
-    keyed = KeyedVectors(width)
-    keyed.add_vectors(list(entries), list(entries.values()))
-    return keyed
+    return VectorFile(list(entries), np.array(list(entries.values())))

@@ -9,7 +9,8 @@ from unicodedata import normalize
 import numpy as np
 
 from taxorel_tf.errors import TaxorelError
-from taxorel_tf.formats.vector_files import load_keyed_vectors
+from taxorel_tf.formats.packed import open_packed
+from taxorel_tf.formats.vector_files import load_vector_file
 from taxorel_tf.language.text import ZERO_WIDTH_NON_JOINER, phrase, words
 from taxorel_tf.storage import PathLike, replacing
 
@@ -43,18 +44,18 @@ def read_vectors(
     Files list their commonest words first. A fastText model also gives vectors, from character
     n-grams, to the words of `texts` that it does not list.
     """
-    keyed = load_keyed_vectors(path)
+    file = load_vector_file(path)
     wanted = {gram for text in set(texts) for gram in _phrases_in(words(text))}
     rows = {
         word: row
-        for rank, (word, row) in enumerate(_spellings(keyed.index_to_key).items())
+        for rank, (word, row) in enumerate(_spellings(file.keys).items())
         if commonest is None or rank < commonest or word in wanted
     }
-    vocabulary, matrix = list(rows), keyed.vectors[list(rows.values())]
-    if getattr(keyed, "bucket", 0):
+    vocabulary, matrix = list(rows), file.matrix[list(rows.values())]
+    if file.compose:
         unlisted = sorted(word for word in wanted - rows.keys() if " " not in word)
         # Folding takes accents apart, but the n-grams were learned from composed text.
-        made = (keyed.get_vector(normalize("NFC", word)) for word in unlisted)
+        made = (file.compose(normalize("NFC", word)) for word in unlisted)
         vocabulary, matrix = vocabulary + unlisted, np.vstack([matrix, *made])
     if not matrix.size or not np.isfinite(matrix).all():
         raise TaxorelError(f"{path}: word vectors must be finite numbers, and at least one")
@@ -63,12 +64,12 @@ def read_vectors(
 
 def write_vectors(vocabulary: Sequence[str], matrix: np.ndarray, path: PathLike) -> None:
     """Write word2vec's binary format if the name ends in .bin, and its text format otherwise."""
-    from gensim.models import KeyedVectors
-
-    keyed = KeyedVectors(matrix.shape[1])
-    keyed.add_vectors(["_".join(word.split()) for word in vocabulary], matrix)
-    with replacing(path) as draft:
-        keyed.save_word2vec_format(str(draft), binary=".bin" in Path(path).suffixes)
+    is_binary = ".bin" in Path(path).suffixes
+    with replacing(path) as draft, open_packed(draft, "wb") as stream:
+        stream.write(f"{len(vocabulary)} {matrix.shape[1]}\n".encode())
+        for word, row in zip(vocabulary, matrix.astype("<f4", copy=False), strict=True):
+            numbers = row.tobytes() if is_binary else f"{' '.join(map(str, row))}\n".encode()
+            stream.write(f"{'_'.join(word.split())} ".encode() + numbers)
 
 
 def _phrases_in(parts: list[str]) -> Iterable[str]:
@@ -77,13 +78,11 @@ def _phrases_in(parts: list[str]) -> Iterable[str]:
             yield " ".join(parts[start:end])
 
 
-def _spellings(keys: Sequence[str | None]) -> dict[str, int]:
+def _spellings(keys: Sequence[str]) -> dict[str, int]:
     """Each folded spelling's row: that of its lower-case entry, or else of its commonest."""
     rows: dict[str, int] = {}
     exact: set[str] = set()
     for row, key in enumerate(keys):
-        if key is None:  # gensim's placeholder for a repeated entry
-            continue
         # Persian is typed with the non-joiner, without it, or with a space in its place.
         for word in dict.fromkeys(map(phrase, (key, key.replace(ZERO_WIDTH_NON_JOINER, " ")))):
             if word and word.count(" ") < MAX_PHRASE_WORDS and word not in exact:

@@ -26,6 +26,7 @@ from taxorel_tf.errors import TaxorelError, reading, writing
 from taxorel_tf.formats.limits import MAX_EXPANSION, expansion_limit
 from taxorel_tf.formats.outputs import write_chunks
 from taxorel_tf.formats.pairs import PAIRS
+from taxorel_tf.formats.pipes import copy_capped
 from taxorel_tf.formats.rows import BadRow
 from taxorel_tf.formats.tables import read_chunks
 from taxorel_tf.scoring import Model
@@ -166,15 +167,10 @@ def _fetch(source: str, size: int, file: Path) -> None:
     unpacked = _UNPACKERS.get(PurePath(source).suffix, nullcontext)
     with reading(source):
         stream = FileSystems.open(source, compression_type=CompressionTypes.UNCOMPRESSED)
+    too_large = f"{source}: unpacks to over {MAX_EXPANSION} times its size"
     with closing(stream), unpacked(stream) as text, file.open("wb") as copy:
-        while True:
-            with reading(source):  # not round the write: a full disk is no fault of the file's
-                block = text.read(2**20)
-            if not block:
-                return
-            copy.write(block)
-            if copy.tell() > expansion_limit(size):
-                raise TaxorelError(f"{source}: unpacks to over {MAX_EXPANSION} times its size")
+        # Only the reads are wrapped, since a full disk is no fault of the file's.
+        copy_capped(reading(source)(text.read), copy, expansion_limit(size), too_large)
 
 
 def _upload(file: Path, target: str) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 from unicodedata import normalize
 
 from taxorel_tf.errors import TaxorelError
+from taxorel_tf.extras import needs_extra
 from taxorel_tf.formats.corpora import read_sentences
 from taxorel_tf.formats.vectors import MAX_PHRASE_WORDS, write_vectors
 from taxorel_tf.language.text import words
@@ -102,7 +103,8 @@ def train_vectors(
 
 
 def _untrained(settings: VectorSettings) -> Any:
-    from gensim.models import FastText, Word2Vec
+    with needs_extra():
+        from gensim.models import FastText, Word2Vec
 
     options = {
         **_COMMON_TO_BOTH,
