@@ -10,6 +10,7 @@ import pytest
 from missing_extras import skip_if_missing
 
 import taxorel_tf
+from taxorel_tf.checkpoint import SHIPPED
 from taxorel_tf.cli.main import run
 from taxorel_tf.formats.vectors import write_vectors
 from taxorel_tf.language.text import words
@@ -82,7 +83,7 @@ def trained(fit, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def shipped():
-    return taxorel_tf.load(dictionary=taxorel_tf.Dictionary(wordnet=False))
+    return taxorel_tf.load(SHIPPED, dictionary=taxorel_tf.Dictionary(wordnet=False))
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import logging
 from argparse import Namespace
 from functools import partial
 
-from taxorel_tf.cli.model_flags import add_model_flags, model_from
+from taxorel_tf.cli.model_flags import add_model_flags, add_pairs_language, model_from
 from taxorel_tf.cli.running import Parser, run_main
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.extras import needs_extra
@@ -37,5 +37,6 @@ def run() -> None:
     parser.add_argument("--output", required=True, metavar="DIR", help="gets a file for each")
     parser.add_argument("--format", default="tsv", choices=("tsv", "csv", "json", "jsonl"))
     add_model_flags(parser)
+    add_pairs_language(parser)
     parser.add_argument("beam_flags", nargs="*", metavar="BEAM_FLAG", help="Beam's own, after --")
     run_main(main, parser)

@@ -1,6 +1,7 @@
 """Choosing each term's definitions: the row's own, then each source in turn, then the term."""
 
 from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass
 from operator import attrgetter
 
@@ -67,6 +68,13 @@ class Dictionary:
         self.wordnet = WordNet() if wordnet else None
         self.sources = [source for source in (self.glossary, self.wordnet, *wikipedia) if source]
         self._remembered: dict[int, dict[str, list[Sense]]] = {}
+
+    def without_wordnet(self) -> "Dictionary":
+        """The other sources: WordNet would define German "Gift" as a present."""
+        rest = copy(self)
+        rest.wordnet, rest._remembered = None, {}
+        rest.sources = [source for source in self.sources if source is not self.wordnet]
+        return rest
 
     def senses(self, terms: Iterable[str], max_senses: int = 1) -> dict[str, list[Sense]]:
         """The first senses of each term, all from the first source that has it."""

@@ -6,9 +6,9 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from taxorel_tf.definitions.inflection import IRREGULAR_PLURALS, LEARNED_PLURAL, PLURAL, inflections
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats.tables import Layout, as_table, read_table, require_cells
+from taxorel_tf.language.english import IRREGULAR_PLURALS, LEARNED_PLURAL, PLURAL, inflections
 from taxorel_tf.language.text import lookup_key
 
 GlossaryLike: TypeAlias = str | PathLike[str] | pd.DataFrame | Mapping[str, str]

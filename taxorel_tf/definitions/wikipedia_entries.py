@@ -8,8 +8,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
-from taxorel_tf.definitions.inflection import PLURAL
 from taxorel_tf.formats.sentences import split_sentences
+from taxorel_tf.language.english import singulars
 from taxorel_tf.language.text import lookup_key
 
 _SENTENCES = 2
@@ -95,14 +95,5 @@ def _bare_name(title: str) -> str:
 
 
 def _titles(term: str, titles_of: Callable[[str], Iterable[str]]) -> Iterator[str]:
-    for form in (term, *_singulars(term)):
+    for form in (term, *singulars(as_title(term))):
         yield from dict.fromkeys(titles_of(form))
-
-
-def _singulars(term: str) -> Iterator[str]:
-    """The plural rules run backwards, for "oak trees" and for "bodies of water"."""
-    head, of, tail = as_title(term).partition(" of ")
-    for start, end in dict.fromkeys([(head, of + tail), (head + of + tail, "")]):
-        for singular, plural in PLURAL:
-            if start.lower().endswith(plural) and not start.lower().endswith("ss"):
-                yield start[: -len(plural)] + singular + end

@@ -14,8 +14,8 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
 
-from taxorel_tf.definitions.inflection import CONJUGATION, PLURAL, Rules, inflections
 from taxorel_tf.errors import reading, writing
+from taxorel_tf.language.english import CONJUGATION, PLURAL, Rules, inflections
 from taxorel_tf.language.text import lookup_key
 from taxorel_tf.storage import cache_folder, replacing
 

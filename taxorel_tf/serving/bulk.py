@@ -153,7 +153,7 @@ class _ScoreFile(beam.DoFn):
                 return
             chunks = read_chunks(pairs, PAIRS, lambda row: None)
             predictions = Path(scratch, FileSystems.split(target)[1])
-            write_chunks((self._model.score(chunk)[0] for chunk in chunks), predictions)
+            write_chunks(self._model.predict_chunks(chunks), predictions)
             _upload(predictions, target)
 
 
