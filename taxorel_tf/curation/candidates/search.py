@@ -1,13 +1,17 @@
-"""Nearest neighbours among dense vectors, with Faiss, and among bags of words."""
+"""Nearest neighbours among dense vectors and among bags of words. All pairs are never held.
+
+Faiss's exact search is only a fifth quicker than this one, its IndexIVFFlat takes 2.5 times as
+long as `VectorIndex`, and it would add 70 MB to the install.
+"""
 
 from math import isqrt
 
-import faiss
 import numpy as np
 from scipy import sparse
 
-from taxorel_tf.curation.matrices import indices_in_runs, strongest, unit
+from taxorel_tf.curation.matrices import blocks, indices_in_runs, strongest, unit
 
+_PRODUCTS_PER_BLOCK, _GROUP = 2**23, 32
 _MAX_EXACT_KEYS, _CELLS_PROBED = 12_000, 16
 _KEYS_PER_CENTRE, _KMEANS_ROUNDS = 32, 6
 # A word of more keys than this says little, and would make a sparse search quadratic.
@@ -30,9 +34,6 @@ class VectorIndex:
 
     A few thousand are searched exactly. n more are parted into about √n cells by k-means, and a
     query searches only the cells nearest to it, so it may miss some of its matches.
-
-    Faiss's own IndexIVFFlat takes 2.5 times as long: it scans a cell once for each query, where
-    here all the queries of a cell share one matrix product.
     """
 
     def __init__(self, keys: np.ndarray) -> None:
@@ -75,22 +76,37 @@ class WordIndex:
 
 
 def _clusters(keys: np.ndarray, count: int) -> np.ndarray:
-    """Each key's cluster, by spherical k-means on a sample."""
-    kmeans = faiss.Kmeans(
-        keys.shape[1],
-        count,
-        niter=_KMEANS_ROUNDS,
-        spherical=True,
-        min_points_per_centroid=1,
-        max_points_per_centroid=_KEYS_PER_CENTRE,
-    )
-    kmeans.train(keys)
-    return kmeans.assign(keys)[1]
+    """Each key's cluster, by k-means on a sample."""
+    from scipy.cluster.vq import kmeans2  # only a large index pays for the import
+
+    sample = keys[np.random.default_rng(0).permutation(len(keys))[: count * _KEYS_PER_CENTRE]]
+    # Equal starting points would leave clusters empty.
+    starts = np.unique(sample[:count], axis=0)
+    centres = unit(kmeans2(sample, starts, _KMEANS_ROUNDS, minit="matrix")[0])
+    return _best(keys, centres, 1)[1].ravel()
 
 
 def _best(queries: np.ndarray, keys: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """The scores of each query's best keys and the rows of those keys, both [queries, count]."""
     count = min(count, len(keys))
-    if not count:
-        return np.empty((len(queries), 0), np.float32), np.empty((len(queries), 0), int)
-    return faiss.knn(queries, keys, count, faiss.METRIC_INNER_PRODUCT)
+    columns, scores = np.empty((len(queries), count), int), np.empty((len(queries), count))
+    for block in blocks(len(queries) if count else 0, _PRODUCTS_PER_BLOCK // (len(keys) + 1) + 1):
+        products = queries[block] @ keys.T
+        columns[block] = _highest(products, count)
+        scores[block] = np.take_along_axis(products, columns[block], axis=1)
+    return scores, columns
+
+
+def _highest(scores: np.ndarray, count: int) -> np.ndarray:
+    """The columns of each row's `count` highest scores, in no order."""
+    rows, width = scores.shape
+    groups = width // _GROUP
+    if groups <= 2 * count:
+        return np.argpartition(scores, width - count, axis=1)[:, width - count :]
+    # The best columns lie in the groups with the best maxima, which are quick to find.
+    maxima = scores[:, : groups * _GROUP].reshape(rows, _GROUP, groups).max(axis=1)
+    members = _highest(maxima, count)[:, :, None] + groups * np.arange(_GROUP)
+    rest = np.tile(np.arange(groups * _GROUP, width), (rows, 1))
+    columns = np.hstack([members.reshape(rows, -1), rest])
+    best = np.argpartition(np.take_along_axis(scores, columns, axis=1), -count, axis=1)
+    return np.take_along_axis(columns, best[:, -count:], axis=1)

@@ -97,7 +97,7 @@ class NameFeatures:
         return strongest(found, count)
 
     def tables(self, children: np.ndarray, others: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
-        """As `text.similarity_tables`. A bare name is one that the model reads with no definition."""
+        """As `text.similarity_tables`. A bare name is read with no definition."""
         bare = self._bare
         yield "bare fit", bare["parent"][others] @ bare["child"][children].T
         yield "bare meaning", bare["meaning"][others] @ bare["meaning"][children].T
