@@ -1,0 +1,1 @@
+"""Asking the user's own large language model about findings and placements."""
