@@ -1,43 +1,104 @@
-"""Pretrain `transformer` on WordNet, as the shipped model was. The same command resumes a run."""
+"""Make a shipped model again, from WordNet and the corpus. The same command resumes a run.
+
+The answers of every benchmark in the data folder are left out, with any further tables of pairs.
+"""
 
 from argparse import Namespace
-from dataclasses import fields
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
+from taxorel_tf.checkpoint import read_checkpoint, write_checkpoint
+from taxorel_tf.checkpoint.borrowing import without_borrowed
 from taxorel_tf.cli.running import Parser, run_main
-from taxorel_tf.cli.settings_flags import add_settings_flags, settings_from
-from taxorel_tf.pretraining.left_out import discovery_pairs, table_pairs, taxonomy_pairs
-from taxorel_tf.pretraining.run import Plan, pretrain
-from taxorel_tf.storage import refuse_to_overwrite
+from taxorel_tf.definitions.wordnet_corpus import open_wordnet
+from taxorel_tf.errors import TaxorelError
+from taxorel_tf.formats.outputs import check_output, write_table
+from taxorel_tf.formats.tables import Layout, read_table
+from taxorel_tf.models.hub import ENGLISH_BACKBONE, MULTILINGUAL_BACKBONE
+from taxorel_tf.models.settings import Settings
+from taxorel_tf.pretraining import benchmark_pairs
+from taxorel_tf.pretraining.plan import Plan
+from taxorel_tf.pretraining.run import pretrain
+from taxorel_tf.pretraining.sources import Source, translations, wordnet_source
+from taxorel_tf.storage import replacing
+from taxorel_tf.training.workspace import check_target
+
+RECIPES = {
+    "english": (
+        Settings(init="base", backbone=ENGLISH_BACKBONE, l2=2e-6),
+        Plan(
+            concepts=2500,
+            common_words=26_000,
+            rare_leaves=20_000,
+            backbone_steps=600,
+            head_steps=3000,
+        ),
+    ),
+    "multilingual": (
+        Settings(
+            init="base", backbone=MULTILINGUAL_BACKBONE, tuned_layers=4, vocabulary_size=0, l2=2e-6
+        ),
+        Plan(concepts=900, common_words=3000, rare_leaves=0, backbone_steps=300, head_steps=1000),
+    ),
+}
+_ANSWERS = {
+    benchmark_pairs.table_pairs: (
+        *("pairs/**/test.tsv", "pairs/**/val.tsv"),
+        # Other splits of BLESS, and CogALex-V's validation set, are cut from these.
+        *("pairs/bless/train.tsv", "pairs/cogalexv/train.tsv"),
+    ),
+    benchmark_pairs.taxonomy_pairs: (
+        *(f"{tasks}/*/place/taxonomy.tsv" for tasks in ("tasks", "languages")),
+        *(f"{tasks}/*/taxonomy.tsv" for tasks in ("history/test", "expansion")),
+        *("mapping/shop*.tsv", "taxonomies/google-products.txt"),
+    ),
+    benchmark_pairs.discovery_pairs: ("discovery/*.test.data.txt",),
+    benchmark_pairs.tree_pairs: ("induction/*.jsonl", "induction/*dev*", "induction/*test*"),
+}
+_CASES = Path(__file__).parents[1] / "tests/cases"
+
+
+def benchmark_answers(data: Path) -> Iterator[tuple[str, str]]:
+    for read, patterns in _ANSWERS.items():
+        for pattern in patterns:
+            if not (files := sorted(data.glob(pattern))):
+                raise TaxorelError(f"{data / pattern}: is missing, so it could not be left out")
+            yield from read(map(str, files))
+    yield from benchmark_pairs.table_pairs([str(_CASES / "relations.tsv")])
+    yield from benchmark_pairs.taxonomy_pairs([str(_CASES / "taxonomy.tsv")])
+
+
+def corpus_sources(folder: Path, language: str | None) -> Iterator[Source]:
+    listed = read_table(folder / "SOURCES.tsv", Layout(required=("name", "languages", "edge_kind")))
+    for row in listed.itertuples():
+        if language in (None, *row.languages.split("|")):
+            for taxonomy in translations(folder / f"{row.name}.tsv.gz", language):
+                yield Source(taxonomy, row.edge_kind.startswith("strict"))
 
 
 def main(flags: Namespace) -> None:
-    inputs = [*flags.leave_out_pairs, *flags.leave_out_taxonomies, *flags.leave_out_discovery]
-    refuse_to_overwrite(flags.held_out, inputs)
-    left_out = {
-        *table_pairs(flags.leave_out_pairs),
-        *taxonomy_pairs(flags.leave_out_taxonomies),
-        *discovery_pairs(flags.leave_out_discovery),
-    }
-    plan = Plan(**{field.name: getattr(flags, field.name) for field in fields(Plan)})
-    pretrain(Path(flags.checkpoint), Path(flags.held_out), left_out, settings_from(flags), plan)
+    data, checkpoint = Path(flags.data), Path(flags.checkpoint)
+    check_target(checkpoint)
+    check_output(flags.held_out, flags.leave_out)
+    left_out = set(chain(benchmark_answers(data), benchmark_pairs.table_pairs(flags.leave_out)))
+    is_english = flags.model == "english"
+    corpus = corpus_sources(data / "corpus", "en" if is_english else None)
+    sources = [wordnet_source(open_wordnet()), *corpus]
+    write_table(pretrain(sources, checkpoint, left_out, *RECIPES[flags.model]), flags.held_out)
+    if not is_english:
+        whole = read_checkpoint(checkpoint)
+        with replacing(checkpoint.with_name(f"{checkpoint.name}-to-ship")) as draft:
+            draft.mkdir()
+            write_checkpoint(replace(whole, learned=without_borrowed(whole.learned)), draft)
 
 
 if __name__ == "__main__":
     parser = Parser(description=__doc__)
+    parser.add_argument("--model", required=True, choices=RECIPES)
+    parser.add_argument("--data", required=True, metavar="DIR", help="the corpus and benchmarks")
     parser.add_argument("--checkpoint", required=True, metavar="DIR", help="gets the model")
     parser.add_argument("--held_out", required=True, metavar="FILE", help="gets unseen test pairs")
-    for kind in ("pairs", "taxonomies", "discovery"):
-        parser.add_argument(f"--leave_out_{kind}", nargs="+", default=[], metavar="FILE")
-    for field in fields(Plan):
-        parser.add_argument(f"--{field.name}", type=int, default=field.default, metavar="N")
-    add_settings_flags(parser)
-    parser.set_defaults(
-        backbone="sentence-transformers/all-MiniLM-L6-v2",
-        vocabulary_size=90_000,
-        batch_size=128,
-        learning_rate=1e-3,
-        l2=2e-6,
-        epochs=10,
-    )
+    parser.add_argument("--leave_out", nargs="+", default=[], metavar="FILE", help="more pairs")
     run_main(main, parser)

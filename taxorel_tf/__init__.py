@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from taxorel_tf.api.pairs import train as train
     from taxorel_tf.api.place import place as place
     from taxorel_tf.api.place import rank as rank
+    from taxorel_tf.api.pretrain import pretrain as pretrain
     from taxorel_tf.definitions.dictionary import Dictionary as Dictionary
     from taxorel_tf.scoring import Model as Model
 
@@ -31,6 +32,7 @@ _MODULES = {
     "load": "api.loading",
     "place": "api.place",
     "predict": "api.pairs",
+    "pretrain": "api.pretrain",
     "rank": "api.place",
     "train": "api.pairs",
 }

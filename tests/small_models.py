@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from missing_extras import skip_if_missing
+from small_backbones import write_backbone
 
 import taxorel_tf
 from taxorel_tf.checkpoint import SHIPPED
@@ -38,23 +39,8 @@ def vectors(tmp_path_factory):
 @pytest.fixture(scope="session")
 def small_backbone(tmp_path_factory):
     """The folder of an untrained one-layer BERT whose vocabulary is the examples' words."""
-    import tokenizers
-
-    from taxorel_tf.backend import keras
-
-    keras.utils.set_random_seed(0)
-    import keras_hub
-
     folder = tmp_path_factory.mktemp("backbone")
-    letters = "abcdefghijklmnopqrstuvwxyz:"
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", *letters, *(f"##{c}" for c in letters)]
-    pieces += [word for word in WORDS if word not in pieces and word.isascii() and " " not in word]
-    vocabulary = {piece: number for number, piece in enumerate(pieces)}
-    tokenizers.BertWordPieceTokenizer(vocabulary).save(str(folder / "tokenizer.json"))
-    backbone = keras_hub.models.BertBackbone(
-        len(pieces), num_layers=1, num_heads=2, hidden_dim=16, intermediate_dim=32
-    )
-    backbone.save_to_preset(str(folder))
+    write_backbone(folder, WORDS)
     return folder
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import safetensors.numpy
 
+from taxorel_tf.checkpoint.borrowing import with_borrowed
 from taxorel_tf.checkpoint.curation import (
     CURATION,
     Fitted,
@@ -112,7 +113,7 @@ def read_checkpoint(folder: PathLike) -> Checkpoint:
             if (needed := config["graphs"].get(name))
         }
         arrays = safetensors.numpy.load(weights)
-        learned = Learned(options, json.loads(vocabulary), arrays, graphs=graphs)
+        learned = with_borrowed(Learned(options, json.loads(vocabulary), arrays, graphs=graphs))
         labels = Labels(**config["labels"])
         return Checkpoint(
             config["architecture"],

@@ -1,15 +1,20 @@
 """A flag for each field of `Settings`."""
 
 from argparse import ArgumentParser, Namespace
-from dataclasses import fields
+from collections.abc import Iterable
+from dataclasses import Field, fields
 from typing import Any, get_args, get_origin
 
 from taxorel_tf.models.settings import Settings
 
 
 def add_settings_flags(parser: ArgumentParser) -> None:
+    add_flags_of(fields(Settings), parser)
+
+
+def add_flags_of(settings: Iterable[Field[Any]], parser: ArgumentParser) -> None:
     group = parser.add_argument_group("model and training")
-    for setting in fields(Settings):
+    for setting in settings:
         summary = setting.metadata["summary"]
         options: dict[str, Any]
         if get_origin(setting.type) is tuple:

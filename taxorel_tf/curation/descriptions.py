@@ -11,10 +11,12 @@ from taxorel_tf.curation.matrices import cells
 from taxorel_tf.definitions.dictionary import Dictionary
 from taxorel_tf.definitions.senses import Sense
 from taxorel_tf.taxonomy.concepts import Concept
+from taxorel_tf.taxonomy.context import (
+    BEFORE_CHILDREN,
+    CHILDREN_NAMED,
+    context_of,
+)
 from taxorel_tf.taxonomy.graph import Graph
-
-_SYNONYMS_NAMED, _CHILDREN_NAMED = 3, 3
-_BEFORE_CHILDREN = "such as "
 
 
 @dataclass(frozen=True)
@@ -65,19 +67,13 @@ def describe(
 def is_readable(senses: Sequence[Sense], encoder: Encoder) -> np.ndarray:
     """Whether the model can read each description, the words that join its parts aside."""
     return encoder.reads(
-        [one._replace(definition=one.definition.replace(_BEFORE_CHILDREN, "")) for one in senses]
+        [one._replace(definition=one.definition.replace(BEFORE_CHILDREN, "")) for one in senses]
     )
 
 
 def _spread(children: list[int]) -> list[int]:
-    return children[:: max(1, len(children) // _CHILDREN_NAMED)][:_CHILDREN_NAMED]
+    return children[:: max(1, len(children) // CHILDREN_NAMED)][:CHILDREN_NAMED]
 
 
 def _own_words(concept: Concept, children: list[Concept]) -> tuple[str, str]:
-    if concept.plain_definition:
-        return concept.plain_term, concept.plain_definition
-    synonyms = [Concept("", name).plain_term for name in concept.synonyms[:_SYNONYMS_NAMED]]
-    parts = [", ".join(synonyms)] if synonyms else []
-    if children:
-        parts.append(_BEFORE_CHILDREN + ", ".join(child.plain_term for child in children))
-    return concept.plain_term, "; ".join(parts)
+    return concept.plain_term, concept.plain_definition or context_of(concept, children=children)

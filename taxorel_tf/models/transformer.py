@@ -11,6 +11,8 @@ from taxorel_tf.models.transformer_layers import Evidence, Pooling, Relabel, Spe
 ops = keras.ops
 
 _HEADS, _TRUNK_UNITS, _TRAIT_UNITS, _HEAD_UNITS = 2, 1024, 96, 256
+# At the pace of the other layers, a few steps would undo what the backbone knows.
+_RANKING_PACE = 0.05
 
 
 def _encoder(
@@ -27,14 +29,19 @@ def _encoder(
     )
     trunk = keras.layers.Dense(_TRUNK_UNITS, activation="relu", name="trunk")(joined)
 
-    # Both roles start as the backbone's own vector, and learn how to depart from it.
-    width = meaning.shape[-1]
-    roles = {
-        role: ops.normalize(
-            parts[0] + keras.layers.Dense(width, kernel_initializer="zeros", name=role)(trunk)
-        )
-        for role in ("child", "parent")
-    }
+    def role(name: str, source: Any) -> Any:
+        """It starts as the backbone's own vector, and learns how to depart from it."""
+        change = keras.layers.Dense(meaning.shape[-1], kernel_initializer="zeros", name=name)
+        return ops.normalize(parts[0] + change(source))
+
+    if options.get("linear_ranking"):
+        # The trunk learns its training concepts by heart, which helps it to name relations, but
+        # would not carry over to ranking in other taxonomies.
+        pooled = ops.concatenate(parts[:-1], axis=1) * _RANKING_PACE
+        sources = {"child": pooled, "parent": pooled, "narrower": trunk, "broader": trunk}
+    else:
+        sources = {"child": trunk, "parent": trunk}
+    roles = {name: role(name, source) for name, source in sources.items()}
     traits = keras.layers.Dense(_TRAIT_UNITS, activation="tanh", name="traits")(trunk)
     term_pieces, definition_pieces = Spelling(tokenizer.singulars(), name="spelling")(
         inputs["piece_ids"], inputs["roles"]
@@ -56,8 +63,11 @@ def _head(encoder: keras.Model, classes: int, options: Options) -> keras.Model:
     x, y = (
         {name[2:]: tensor for name, tensor in inputs.items() if name[0] == side} for side in "xy"
     )
-    up, down = x["child"] * y["parent"], x["parent"] * y["child"]
-    alike = [x[name] * y[name] for name in ("meaning", "word", "child", "parent")]
+    low, high = ("narrower", "broader") if options.get("linear_ranking") else ("child", "parent")
+    up, down = x[low] * y[high], x[high] * y[low]
+    alike = [x[name] * y[name] for name in ("meaning", "word", low, high)]
+    if options.get("linear_ranking"):
+        alike += [x["child"] * y["parent"], x["parent"] * y["child"]]
     cosines = [ops.sum(product, axis=1, keepdims=True) for product in (up, down, *alike)]
     mentions = [
         Evidence(name=name)(a["term_pieces"], a["definition_pieces"], b["term_pieces"])

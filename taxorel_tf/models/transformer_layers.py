@@ -145,9 +145,3 @@ class Relabel(keras.layers.Layer):
 
     def call(self, logits: Any) -> Any:
         return tf.reduce_logsumexp(logits[:, :, None] + self.transitions, axis=1)
-
-    def estimate(self, relations: np.ndarray, targets: np.ndarray) -> None:
-        """Set the transitions from the relations' predicted probabilities and the true labels."""
-        labels = np.eye(self.classes)[targets]
-        counts = relations.T @ labels + 0.5 * labels.mean(axis=0) + 1e-6
-        self.transitions.assign(np.log(counts / counts.sum(axis=1, keepdims=True)))

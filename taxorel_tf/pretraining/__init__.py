@@ -1,1 +1,1 @@
-"""Teaching `transformer` the relations of WordNet: how the shipped model is made."""
+"""Teaching `transformer` from whole taxonomies: how the shipped models are made."""

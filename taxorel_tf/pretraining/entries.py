@@ -1,127 +1,146 @@
-"""The ways in which a synset may reach the model, as they are in users' files.
+"""The ways in which a concept may reach the model, as they are in users' files.
 
 A common word comes with all its senses to choose from, or with one. Any term may come with its
-definition reworded, cut short or missing, or under a name that misleads, as a brand's does.
+definition reworded, cut short or missing, with its context in place of one, or under a name that
+misleads, as a brand's does.
 """
 
-import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
+from scipy import sparse
 
-from taxorel_tf.datasets.wordnet_graph import terms_of
 from taxorel_tf.definitions.senses import Sense
 from taxorel_tf.language.text import lookup_key
-from taxorel_tf.pretraining.relations import SynsetRelations
+from taxorel_tf.pretraining.relations import Corpus
+from taxorel_tf.pretraining.rewording import paraphrased, reworded
+from taxorel_tf.taxonomy.context import ANCESTORS_NAMED, CHILDREN_NAMED, context_of
 
-# How often each kind of entry is drawn, where a synset has it.
-_ALL_SENSES, _ONE_SENSE, _REWORDED, _BARE, _RENAMED = 0.8, 1.0, 1.5, 1.0, 0.7
+# How often each kind of entry is drawn, where a concept has it.
+_ALL_SENSES, _ONE_SENSE, _REWORDED, _BARE, _RENAMED, _IN_CONTEXT = 0.8, 1.0, 1.5, 0.8, 0.7, 0.8
 # The share of terms that also get each variant. Each is one more text to encode.
-_REWORDED_SHARE, _BARE_SHARE, _SYNONYM_SHARE, _RENAMED_SHARE = 0.4, 0.4, 0.35, 0.12
-# The share of reworded definitions, and of their words, in which synonyms stand in.
-_PARAPHRASED_SHARE, _REPLACED_SHARE = 0.5, 0.5
+_REWORDED_SHARE, _BARE_SHARE, _SYNONYM_SHARE, _RENAMED_SHARE = 0.4, 0.35, 0.3, 0.1
+_CONTEXT_SHARE, _PARAPHRASED_SHARE = 0.15, 0.5
 
 
-@dataclass
 class Entries:
-    """Entry i has the senses `senses[i]`, which are the synsets `synsets[i]`."""
+    """Entry i has the senses `senses[i]`, which are the corpus's concepts `concepts[i]`.
 
-    senses: list[list[Sense]]
-    synsets: list[list[int]]
-    # (synset, entry, weight): the entries that may stand for each synset.
-    ways: list[tuple[int, int, float]]
-    is_common: np.ndarray
+    `edges` are the corpus's parents that a context may name.
+    """
 
-    def add(self, term: str, definitions: Sequence[str], synsets: list[int], weight: float) -> None:
-        for rank, synset in enumerate(synsets, 1):
-            self.ways.append((synset, len(self.senses), weight / rank**0.5))
-        self.senses.append([Sense(term, definition, "wordnet") for definition in definitions])
-        self.synsets.append(synsets)
+    def __init__(
+        self, corpus: Corpus, edges: sparse.csr_array, random: np.random.Generator
+    ) -> None:
+        self.senses: list[list[Sense]] = []
+        self.concepts: list[list[int]] = []
+        # (concept, entry, weight): the entries that may stand for each concept.
+        self.ways: list[tuple[int, int, float]] = []
+        # (entry, concept): the relatives that an entry's context gives away.
+        self.mentions: list[tuple[int, int]] = []
+        self.is_common = np.zeros(len(corpus.concepts), bool)
+        self._corpus, self._random = corpus, random
+        self._parents, self._children = edges, edges.T.tocsr()
+        self._synonyms: dict[str, list[str]] = {}
+        self._names: list[str] = []
 
+    def add_dictionary(
+        self, source: int, common_words: Sequence[str], rare_leaves: int, max_senses: int
+    ) -> None:
+        """The common words, every other class, and a sample of the other leaves."""
+        corpus, dictionary = self._corpus, self._corpus.sources[source]
+        start, concepts = corpus.starts[source], dictionary.taxonomy.concepts
+        lemmas = {lookup_key(name) for one in concepts for name in (one.term, *one.synonyms)}
+        words = [word for word in common_words if word in lemmas and len(word) > 1]
+        self._names = [word for word in words if len(word) > 3]
+        for word in self._names:
+            first = concepts[dictionary.senses[word][0]]
+            self._synonyms[word] = [name for name in (first.term, *first.synonyms) if name != word]
+        for word in words:
+            self._add_word(word, [start + n for n in dictionary.senses[word][:max_senses]])
 
-def make_entries(
-    wordnet: SynsetRelations,
-    common_words: Sequence[str],
-    rare_leaves: int,
-    max_senses: int,
-    random: np.random.Generator,
-) -> Entries:
-    """Entries for the common words, for every other class, and for a sample of the other leaves."""
-    entries = Entries([], [], [], np.zeros(len(wordnet.synsets), bool))
-    lemmas = {lookup_key(term) for synset in wordnet.synsets for term in terms_of(synset)}
+        is_rare = (corpus.source_of == source) & ~self.is_common
+        is_class, has_parent = (np.diff(m.indptr) > 0 for m in (corpus.children, corpus.parents))
+        leaves = self._random.permutation(np.flatnonzero(is_rare & has_parent & ~is_class))
+        for concept in [*np.flatnonzero(is_rare & is_class), *leaves[:rare_leaves]]:
+            term = corpus.concepts[concept].term
+            self._add_concept(concept, dictionary.senses[lookup_key(term)][0] + start == concept)
 
-    names = [word for word in common_words if word in lemmas and len(word) > 3]
-    synonyms = {
-        word: [term for term in terms_of(wordnet.synsets[wordnet.senses[word][0]]) if term != word]
-        for word in names
-    }
+    def add_taxonomy(self, source: int) -> None:
+        for concept in np.flatnonzero(self._corpus.source_of == source):
+            self._add_concept(concept, may_be_bare=True)
 
-    def retold(term: str, synset: int) -> list[str]:
-        gloss = wordnet.glosses[synset]
-        if random.random() < _PARAPHRASED_SHARE:
-            gloss = paraphrased(gloss, synonyms, random)
-        return [reworded(term, gloss, random)]
+    def _add_word(self, word: str, senses: list[int]) -> None:
+        glosses = [self._corpus.concepts[sense].definition for sense in senses]
+        self.is_common[senses] = True
+        if len(senses) > 1:
+            self._add(word, glosses, senses, _ALL_SENSES)
+        for sense, gloss in zip(senses, glosses, strict=True):
+            self._add(word, [gloss], [sense], _ONE_SENSE)
+            if self._chance(_REWORDED_SHARE):
+                self._add(word, [self._retold(word, sense)], [sense], _REWORDED)
+            self._add_variants(word, sense, may_be_bare=sense == senses[0])
 
-    def add_variants(term: str, synset: int) -> None:
-        if wordnet.senses[lookup_key(term)][0] == synset and random.random() < _BARE_SHARE:
-            entries.add(term, [term], [synset], _BARE)
-        if names and random.random() < _RENAMED_SHARE:
-            name = names[random.integers(len(names))]
-            entries.add(name, [reworded(name, wordnet.glosses[synset], random)], [synset], _RENAMED)
+    def _add_concept(self, index: int, may_be_bare: bool) -> None:
+        concept = self._corpus.concepts[index]
+        term, definition = concept.plain_term, concept.plain_definition
+        if definition:
+            text = definition if self._chance(0.5) else self._retold(term, index)
+            self._add(term, [text], [index], _ONE_SENSE)
+            self._add_variants(term, index, may_be_bare)
+        else:
+            self._add(term, [term], [index], _ONE_SENSE)
+        if not definition or self._chance(_CONTEXT_SHARE):
+            self._add_in_context(index)
+        if concept.synonyms and self._chance(_SYNONYM_SHARE):
+            name = concept.synonyms[0]
+            self._add(name, [self._retold(name, index) or name], [index], _ONE_SENSE)
 
-    for word in common_words:
-        if word in lemmas and len(word) > 1:
-            synsets = wordnet.senses[word][:max_senses]
-            glosses = [wordnet.glosses[synset] for synset in synsets]
-            entries.is_common[synsets] = True
-            if len(synsets) > 1:
-                entries.add(word, glosses, synsets, _ALL_SENSES)
-            for synset, gloss in zip(synsets, glosses, strict=True):
-                entries.add(word, [gloss], [synset], _ONE_SENSE)
-                if random.random() < _REWORDED_SHARE:
-                    entries.add(word, retold(word, synset), [synset], _REWORDED)
-                add_variants(word, synset)
+    def _add_variants(self, term: str, concept: int, may_be_bare: bool) -> None:
+        if may_be_bare and self._chance(_BARE_SHARE):
+            self._add(term, [term], [concept], _BARE)
+        is_dictionary = self._corpus.sources[self._corpus.source_of[concept]].senses
+        if is_dictionary and self._names and self._chance(_RENAMED_SHARE):
+            name = self._names[self._random.integers(len(self._names))]
+            gloss = reworded(name, self._corpus.concepts[concept].definition, self._random)
+            self._add(name, [gloss], [concept], _RENAMED)
 
-    is_class = np.diff(wordnet.parents.tocsc().indptr) > 0
-    has_parent = np.diff(wordnet.parents.indptr) > 0
-    leaves = random.permutation(np.flatnonzero(has_parent & ~is_class & ~entries.is_common))
-    for synset in [*np.flatnonzero(is_class & ~entries.is_common), *leaves[:rare_leaves]]:
-        first, *others = terms_of(wordnet.synsets[synset])
-        text = [wordnet.glosses[synset]] if random.random() < 0.6 else retold(first, synset)
-        entries.add(first, text, [synset], _ONE_SENSE)
-        add_variants(first, synset)
-        if others and random.random() < _SYNONYM_SHARE:
-            entries.add(others[0], retold(others[0], synset), [synset], _ONE_SENSE)
-    return entries
+    def _add_in_context(self, index: int) -> None:
+        """With its children, as it is read as a child; or also with its path, as a parent."""
+        children = self._some(self._children, index, CHILDREN_NAMED)
+        path = [index]
+        if not children or self._chance(0.6):
+            for _ in range(ANCESTORS_NAMED):
+                path += self._some(self._parents, path[-1], 1)
+        concepts, path = self._corpus.concepts, path[1:]
+        text = context_of(
+            concepts[index],
+            path=[concepts[above] for above in path],
+            children=[concepts[child] for child in children],
+        )
+        if text:
+            self.mentions += [(len(self.senses), relative) for relative in (*path, *children)]
+            self._add(concepts[index].plain_term, [text], [index], _IN_CONTEXT)
 
+    def _retold(self, term: str, index: int) -> str:
+        concept = self._corpus.concepts[index]
+        gloss = concept.plain_definition
+        if not gloss or concept.language.partition("-")[0] not in ("en", ""):
+            return gloss
+        gloss = gloss.partition(". ")[0]
+        if self._chance(_PARAPHRASED_SHARE):
+            gloss = paraphrased(gloss, self._synonyms, self._random)
+        return reworded(term, gloss, self._random)
 
-def paraphrased(gloss: str, synonyms: Mapping[str, list[str]], random: np.random.Generator) -> str:
-    """A gloss with some words replaced, so that meaning must be matched where spelling is not."""
+    def _add(self, term: str, texts: Sequence[str], concepts: list[int], weight: float) -> None:
+        for rank, concept in enumerate(concepts, 1):
+            self.ways.append((concept, len(self.senses), weight / rank**0.5))
+        self.senses.append([Sense(term, text, "given") for text in texts])
+        self.concepts.append(concepts)
 
-    def replaced(word: re.Match[str]) -> str:
-        others = synonyms.get(word[0])
-        if others and random.random() < _REPLACED_SHARE:
-            return others[random.integers(min(len(others), 3))]
-        return word[0]
+    def _some(self, edges: sparse.csr_array, row: int, count: int) -> list[int]:
+        others = edges.indices[edges.indptr[row] : edges.indptr[row + 1]]
+        return self._random.permutation(others)[:count].tolist()
 
-    return re.sub(r"[a-z]+", replaced, gloss)
-
-
-def reworded(term: str, gloss: str, random: np.random.Generator) -> str:
-    """A gloss as a glossary or encyclopedia might put it, or only a part of it."""
-    plain = re.sub(r"\s*\([^)]*\)", "", gloss).strip(" ;:") or gloss
-    first, *later = (clause.strip() for clause in plain.split(";"))
-    words = first.split()
-    style = random.choice(5, p=[0.35, 0.2, 0.15, 0.15, 0.15])
-    if later and len(later[0].split()) > 2 and random.random() < 0.4:
-        return f"{later[0]}."  # often the same thing said in other words
-    if style == 1:
-        return f"{term} is {plain.replace(';', '. It is')}."
-    if style == 2:
-        return " ".join(words[: max(3, len(words) // 2)])
-    if style == 3 and len(words) > 6:
-        return " ".join(words[3:]) + "."  # a description that does not name the kind
-    if style == 4:
-        return re.sub(r"^(an?|the|any of (various|several|numerous)) ", "", first)
-    return f"{plain}."
+    def _chance(self, share: float) -> bool:
+        return self._random.random() < share

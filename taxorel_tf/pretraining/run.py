@@ -1,96 +1,163 @@
-"""A pretraining run, from WordNet to a checkpoint and the pairs that it never saw."""
+"""A pretraining run, from taxonomies to a checkpoint.
 
-import logging
-from dataclasses import asdict, dataclass, replace
+First the backbone learns, on small batches. Then it is frozen, each text goes through it once, and
+the pooling and the head are finished on batches that are eight times as large and far cheaper.
+"""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from taxorel_tf.checkpoint import Checkpoint, write_checkpoint
-from taxorel_tf.definitions.dictionary import DefinedPairs, Dictionary
-from taxorel_tf.definitions.wordnet_corpus import open_wordnet
+from taxorel_tf.checkpoint import LOGS, SHIPPED, Checkpoint, read_checkpoint, write_checkpoint
+from taxorel_tf.checkpoint.curation import general_curation
+from taxorel_tf.definitions.dictionary import DefinedPairs
 from taxorel_tf.errors import TaxorelError
-from taxorel_tf.formats.outputs import check_output, write_table
 from taxorel_tf.formats.vectors import WordVectors, read_vectors
-from taxorel_tf.models.interface import Examples
+from taxorel_tf.models.interface import Examples, Learned
+from taxorel_tf.models.keras_classifier import KerasClassifier
 from taxorel_tf.models.labels import RELATIONS, Labels
+from taxorel_tf.models.quantisation import compacted, expanded
 from taxorel_tf.models.settings import Settings
-from taxorel_tf.pretraining.entries import make_entries
-from taxorel_tf.pretraining.relations import SynsetRelations
-from taxorel_tf.pretraining.sampling import Sampler
+from taxorel_tf.models.subword_tokenizer import SubwordTokenizer
+from taxorel_tf.pretraining.material import hold_out, make_sampler
+from taxorel_tf.pretraining.plan import Plan
+from taxorel_tf.pretraining.sampling import Mix, Sampler
+from taxorel_tf.pretraining.sources import Source
 from taxorel_tf.pretraining.trainer import Pretrainer
 from taxorel_tf.training.defaults import with_defaults
 from taxorel_tf.training.networks import fit_network
 from taxorel_tf.training.run import recorded
-from taxorel_tf.training.workspace import check_target, fingerprint, workspace
+from taxorel_tf.training.starting_point import new_network, starting_point
+from taxorel_tf.training.tensorboard import Dashboard, full_disk_as_os_error
+from taxorel_tf.training.workspace import RESUME, fingerprint, workspace
 
-
-@dataclass(frozen=True)
-class Plan:
-    """How much of WordNet is encoded, and for how long it is trained on."""
-
-    common_words: int = 30_000
-    rare_leaves: int = 30_000
-    steps_an_epoch: int = 400
-    held_out_pairs: int = 6000
+_LABELS = Labels(list(RELATIONS), {name: number for number, name in enumerate(RELATIONS)})
+_BACKBONE_MIX = Mix(anchors=20, dictionary_share=0.3, max_senses=1)
+_HEAD_MIX = Mix(anchors=96, dictionary_share=0.75, max_senses=8)
+_BACKBONE_RATE, _HEAD_RATE = 6e-4, 1e-3
+_SHARE_OF_RATE_TO_CONTINUE = 0.3
+# A run can resume after each epoch.
+_STEPS_AN_EPOCH = {"backbone": 100, "head": 500}
+# Until the backbone is frozen, each validation encodes its texts again.
+_PAIRS_WATCHED = 60
+_FITTED_LAST = ("pretrained_relations", "temperature", "offsets")
 
 
 def pretrain(
+    sources: Sequence[Source],
     checkpoint: Path,
-    held_out: Path,
     left_out: set[tuple[str, str]],
     settings: Settings,
     plan: Plan,
-) -> None:
-    """Train on no relation between any senses of the word pairs in `left_out`.
+) -> pd.DataFrame:
+    """Train on no relation between any senses of the pairs of names in `left_out`.
 
-    More pairs are held out: half for validation, and half, for a test, written to `held_out`.
+    More pairs are held out: half for validation, and half for a test, which are returned.
     """
-    if not (settings.vectors and settings.backbone) or settings.architecture != "transformer":
-        raise TaxorelError("pretraining makes a `transformer`, and needs vectors and a backbone")
-    settings = with_defaults(settings)
-    check_target(checkpoint)
-    check_output(held_out)
+    if settings.architecture != "transformer":
+        raise TaxorelError(f"pretraining makes a `transformer`, not `{settings.architecture}`")
+    asked_rate, settings = settings.learning_rate, with_defaults(settings)
+    start = _start(settings)
+    is_continued = settings.init == "shipped"
     random = np.random.default_rng(settings.seed)
-    vectors = _plain_words(read_vectors(str(settings.vectors)), settings.vocabulary_size)
-    wordnet = SynsetRelations(open_wordnet())
-    common = vectors.vocabulary[: plan.common_words]
-    entries = make_entries(wordnet, common, plan.rare_leaves, settings.max_senses or 1, random)
-    sampler = Sampler(wordnet, entries)
+    common = _common_words(start)[: plan.common_words]
+    sampler = make_sampler(sources, left_out, common, plan, settings.max_senses or 1, random)
+    unseen = hold_out(sampler, _HEAD_MIX, plan.held_out_pairs, random)
 
-    sampler.left_out = wordnet.joined_by(left_out)
-    unseen = _draw_pairs(sampler, plan.held_out_pairs, random)
-    sampler.left_out += wordnet.joined_by(zip(unseen["x"], unseen["y"], strict=True))
-    validation_pairs, test_pairs = unseen.iloc[::2], unseen.iloc[1::2]
-
-    labels = Labels(list(RELATIONS), {name: number for number, name in enumerate(RELATIONS)})
     nothing = np.zeros(0, int)
-    training = Examples(DefinedPairs(entries.senses, nothing, nothing), nothing)
-    defined = Dictionary().define(validation_pairs, settings.max_senses or 1)
-    validation = Examples(defined, labels.targets(validation_pairs))
-    texts = len({sense[:2] for sense in training.pairs.senses})
-    logging.getLogger(__name__).info("%d texts; %d word pairs left out", texts, len(left_out))
+    training = Examples(DefinedPairs(sampler.entries.senses, nothing, nothing), nothing)
+    validation = _examples(unseen.iloc[::2], sampler)
+    identity = fingerprint(settings, [training, validation], None, asdict(plan), sorted(left_out))
 
-    # The rate falls to the last epoch, so the run never stops early.
-    schedule = replace(settings, patience=settings.epochs)
-    identity = fingerprint(
-        schedule, [training, validation], vectors, asdict(plan), sorted(left_out)
-    )
+    def stage(name: str, steps: int, rate: float, mix: Mix) -> tuple[Settings, Any]:
+        epochs = -(-steps // _STEPS_AN_EPOCH[name])
+        own = replace(
+            settings,
+            tune_backbone=name == "backbone",
+            learning_rate=asked_rate or rate * (_SHARE_OF_RATE_TO_CONTINUE if is_continued else 1),
+            epochs=epochs,
+            patience=epochs,
+        )
+        return own, partial(Pretrainer, sampler=sampler, mix=mix, steps=steps // epochs)
+
     with workspace(checkpoint, identity) as folder:
-        trainer = partial(Pretrainer, sampler=sampler, steps=plan.steps_an_epoch)
-        learned = fit_network(training, validation, labels, schedule, vectors, folder, trainer)
+        if plan.backbone_steps:
+            watched = _examples(unseen.iloc[: 2 * _PAIRS_WATCHED : 2], sampler)
+            first = stage("backbone", plan.backbone_steps, _BACKBONE_RATE, _BACKBONE_MIX)
+            start = _with_tuned_backbone(start, training, watched, folder, *first)
+        second, trainer = stage("head", plan.head_steps, _HEAD_RATE, _HEAD_MIX)
+        learned = fit_network(training, validation, _LABELS, second, None, folder, trainer, start)
         provenance = {
             "taxorel": version("taxorel-tf"),
             "settings": recorded(settings),
-            "pretraining": {**asdict(plan), "texts": texts, "left_out_pairs": len(left_out)},
-            "definition_sources": {"wordnet": texts},
+            "pretraining": asdict(plan) | _summary(sampler, left_out),
             **learned.report,
         }
-        write_checkpoint(Checkpoint("transformer", labels, learned, {}, provenance), folder)
-    write_table(test_pairs, held_out)
+        fitted = (
+            read_checkpoint(settings.start_from or SHIPPED).curation
+            if is_continued
+            else general_curation()
+        )
+        write_checkpoint(
+            Checkpoint("transformer", _LABELS, learned, {}, provenance, fitted), folder
+        )
+    return unseen.iloc[1::2][["x", "x_definition", "y", "y_definition", "label"]]
+
+
+def _start(settings: Settings) -> Learned:
+    vectors = None
+    if settings.vectors:
+        vectors = _plain_words(read_vectors(settings.vectors), settings.vocabulary_size)
+    start = starting_point(settings, vectors)
+    options = {k: v for k, v in start.options.items() if k not in _FITTED_LAST}
+    # Few texts are seen twice while the backbone learns, so its dropout would only cost time.
+    options |= {"backbone": options["backbone"] | {"dropout": 0.0}, "reads_paths": True}
+    if settings.init == "base":
+        options["linear_ranking"] = True
+        if "@" in (settings.backbone or ""):
+            options["backbone_name"] = settings.backbone
+    return replace(start, options=options)
+
+
+def _with_tuned_backbone(
+    start: Learned,
+    training: Examples,
+    validation: Examples,
+    folder: Path,
+    settings: Settings,
+    make_trainer: Any,
+) -> Learned:
+    network, learned = new_network(settings, len(RELATIONS), start)
+    classifier = KerasClassifier(network, settings.max_senses or 1)
+    trainer = make_trainer(classifier, training, validation, _LABELS, settings)
+    with (
+        full_disk_as_os_error(),
+        Dashboard(folder / LOGS / "backbone", settings, classifier, validation, _LABELS) as shown,
+    ):
+        trainer.fit(folder / RESUME / "backbone.safetensors", shown)
+    arrays = {name: np.asarray(weight.numpy()) for name, weight in network.weights.items()}
+    return replace(learned, arrays=expanded(compacted(arrays)))
+
+
+def _examples(pairs: pd.DataFrame, sampler: Sampler) -> Examples:
+    entries, sides = np.unique(pairs[["x_entry", "y_entry"]].to_numpy(int).T, return_inverse=True)
+    senses = [sampler.entries.senses[entry] for entry in entries]
+    return Examples(DefinedPairs(senses, *sides), _LABELS.targets(pairs))
+
+
+def _common_words(start: Learned) -> list[str]:
+    """Word vectors and a tokenizer both list the commonest words first."""
+    if start.vocabulary:
+        return start.vocabulary
+    tokenizer = SubwordTokenizer(start.options["tokenizer"], [], 0).tokenizer
+    tokens = (tokenizer.decode([number]).strip() for number in range(tokenizer.get_vocab_size()))
+    return list(dict.fromkeys(token for token in tokens if token.isalpha() and token.islower()))
 
 
 def _plain_words(vectors: WordVectors, count: int) -> WordVectors:
@@ -100,16 +167,11 @@ def _plain_words(vectors: WordVectors, count: int) -> WordVectors:
     )
 
 
-def _draw_pairs(sampler: Sampler, count: int, random: np.random.Generator) -> pd.DataFrame:
-    """Pairs as training draws them, written as a user would: a definition only to fix one sense."""
-    rows: list[dict[str, str]] = []
-    while len(rows) < count:
-        batch = sampler.batch(64, random)
-        for place in random.permutation(len(batch.x))[:128]:
-            row = {"label": RELATIONS[batch.targets[place]]}
-            for side, entry in (("x", batch.x[place]), ("y", batch.y[place])):
-                first, *others = sampler.entries.senses[batch.entries[entry]]
-                row |= {side: first.term, f"{side}_definition": "" if others else first.definition}
-            rows.append(row)
-    table = pd.DataFrame(rows[:count])[["x", "x_definition", "y", "y_definition", "label"]]
-    return table[table["x"] != table["y"]].drop_duplicates(["x", "y"])
+def _summary(sampler: Sampler, left_out: set[tuple[str, str]]) -> dict[str, Any]:
+    """A checkpoint gets passed on, so it records files by name and not where they lay."""
+    concepts: dict[str, int] = {}
+    for source in sampler.corpus.sources:
+        name = Path(source.taxonomy.source).name
+        concepts[name] = concepts.get(name, 0) + len(source.taxonomy.concepts)
+    texts = {sense[:2] for senses in sampler.entries.senses for sense in senses}
+    return {"texts": len(texts), "left_out_pairs": len(left_out), "sources": concepts}

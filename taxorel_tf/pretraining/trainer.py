@@ -5,39 +5,63 @@ from typing import Any
 
 import numpy as np
 
-from taxorel_tf.backend import tf
+from taxorel_tf.backend import keras, tf
 from taxorel_tf.models.network import Tensors
 from taxorel_tf.pretraining.relations import UNRELATED
-from taxorel_tf.pretraining.sampling import Sampler
-from taxorel_tf.training.trainer import Batch, Trainer
+from taxorel_tf.pretraining.sampling import Mix, Sampler
+from taxorel_tf.training.trainer import Batch, Epoch, Trainer
 
-_RANKING_SHARPNESS, _RANKING_WEIGHT = 20.0, 0.4
+_RANKING_SHARPNESS = 25.0
+# While the backbone learns, ranking matters most. The head is finished afterwards.
+_RANKING_WEIGHTS = {"backbone": 2.0, "head": 0.4}
 _PAIRING_WEIGHT = 0.3
+_BACKBONE_SHARE_OF_RATE = 0.25
+
+
+class _Adam(keras.optimizers.Adam):
+    """Takes smaller steps in the backbone, which starts out trained."""
+
+    def __init__(self, rate: Any, backbone: keras.Layer | None) -> None:
+        super().__init__(rate, beta_2=0.98, name="adam")
+        self._slow = {id(weight.value) for weight in backbone.weights} if backbone else set()
+
+    def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
+        share = _BACKBONE_SHARE_OF_RATE if id(variable) in self._slow else 1.0
+        super().update_step(gradient, variable, learning_rate * share)
 
 
 class Pretrainer(Trainer):
-    """`settings.batch_size` counts anchors, and an epoch is `steps` batches."""
+    """An epoch is `steps` batches. The rate falls to the last epoch, so that one is kept."""
 
-    def __init__(self, *usual: Any, sampler: Sampler, steps: int) -> None:
-        self._sampler, self._steps = sampler, steps
+    scores_start = False
+
+    def __init__(self, *usual: Any, sampler: Sampler, mix: Mix, steps: int) -> None:
+        self._sampler, self._mix, self._steps = sampler, mix, steps
         super().__init__(*usual)
 
     @property
     def steps(self) -> int:
         return self._steps
 
+    def optimizer(self) -> keras.optimizers.Optimizer:
+        encoder = self.classifier.network.encoder
+        backbone = encoder.get_layer("backbone") if self.settings.tune_backbone else None
+        return _Adam(self.rate(), backbone)
+
+    def best_epoch(self, history: list[Epoch]) -> int:
+        return len(history)
+
     def batches(self, random: np.random.Generator) -> Iterator[Batch]:
-        return (
-            self._sampler.batch(self.settings.batch_size or 1, random) for _ in range(self.steps)
-        )
+        return (self._sampler.batch(self._mix, random) for _ in range(self.steps))
 
     def extra_loss(self, features: Tensors, senses: Any, evidence: Any, batch: Batch) -> Any:
         rows = tf.boolean_mask(senses, senses >= 0)
         roles = {role: tf.gather(features[role], rows) for role in ("child", "parent")}
+        stage = "backbone" if self.settings.tune_backbone else "head"
         return (
             super().extra_loss(features, senses, evidence, batch)
             + _PAIRING_WEIGHT * self._pairing_loss(senses, evidence, batch)
-            + _RANKING_WEIGHT * self._ranking_loss(roles, batch)
+            + _RANKING_WEIGHTS[stage] * self._ranking_loss(roles, batch)
             + 0.01 * self._baseline_loss(features)
         )
 
@@ -61,10 +85,8 @@ class Pretrainer(Trainer):
         return tf.math.divide_no_nan(tf.reduce_sum(losses * weights), tf.reduce_sum(weights))
 
     def _ranking_loss(self, features: Tensors, batch: Batch) -> Any:
-        """Makes child · parent put an anchor's parent above all else in the batch."""
-        marks = tf.numpy_function(
-            self._sampler.ranking, [batch.entries, self.settings.batch_size], tf.int32
-        )
+        """Makes child · parent put each sense's parent above all else from its source."""
+        marks = tf.numpy_function(self._sampler.ranking, [batch.entries], tf.int32)
         marks.set_shape([None, None])
         asked = tf.where(tf.reduce_any(marks == 1, axis=1))[:, 0]
         marks, children = tf.gather(marks, asked), tf.gather(features["child"], asked)
@@ -78,7 +100,7 @@ class Pretrainer(Trainer):
 
     def _baseline_loss(self, features: Tensors) -> Any:
         """Holds the logit of "unrelated" near 0, so that pairings of senses can be compared."""
-        sample = self.settings.batch_size or 1
+        sample = self._mix.anchors
         inputs = {f"x_{name}": values[:sample] for name, values in features.items()}
         inputs |= {f"y_{name}": values[-sample:] for name, values in features.items()}
         return tf.reduce_mean(self.classifier.head(inputs)[:, UNRELATED] ** 2)

@@ -8,7 +8,6 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from taxorel_tf.backend import keras
 from taxorel_tf.checkpoint import LOGS
 from taxorel_tf.formats.vectors import WordVectors
 from taxorel_tf.models import ARCHITECTURES
@@ -17,7 +16,7 @@ from taxorel_tf.models.keras_classifier import KerasClassifier
 from taxorel_tf.models.labels import Labels
 from taxorel_tf.models.quantisation import compacted
 from taxorel_tf.models.settings import Settings
-from taxorel_tf.training.starting_point import new_network
+from taxorel_tf.training.starting_point import new_network, starting_point
 from taxorel_tf.training.tensorboard import Dashboard, full_disk_as_os_error
 from taxorel_tf.training.trainer import Trainer, validation_measures
 from taxorel_tf.training.workspace import RESUME
@@ -34,8 +33,11 @@ def fit_network(
     vectors: WordVectors | None,
     folder: Path,
     make_trainer: Any = Trainer,
+    start: Learned | None = None,
 ) -> Learned:
-    network, learned = new_network(settings, len(labels.names), vectors)
+    network, learned = new_network(
+        settings, len(labels.names), start or starting_point(settings, vectors)
+    )
     max_senses = settings.max_senses or 0
     report: dict[str, Any] = {}
     probabilities = []
@@ -43,7 +45,7 @@ def fit_network(
         classifier = KerasClassifier(network, max_senses, head)
         trainer = make_trainer(classifier, training, validation, labels, settings)
         if "pretrained_relations" in learned.options:
-            _rename_relations(trainer)
+            trainer.rename_relations(learned.options.pop("offsets", [0.0]))
         logs = folder / LOGS / name
         with (
             full_disk_as_os_error(),
@@ -61,25 +63,14 @@ def fit_network(
     if architecture.has_backbone:
         arrays = compacted(arrays)
         if len(validation.targets) >= _PAIRS_TO_CALIBRATE:
-            network.temperature, network.offsets = _calibration(
-                probabilities[0], validation.targets
-            )
+            temperature, network.offsets = _calibration(probabilities[0], validation.targets)
+            network.temperature *= temperature
             learned.options.update(temperature=network.temperature, offsets=network.offsets)
     if architecture.is_compiled:
         from taxorel_tf.runtime.compiling import compile_network
 
         learned = replace(learned, graphs=compile_network(network))
     return replace(learned, arrays=arrays, report=report)
-
-
-def _rename_relations(trainer: Trainer) -> None:
-    """Point the pretrained relations at the labels that they go with in the training pairs."""
-    classifier, (pairs, targets) = trainer.classifier, trainer.training
-    relations = keras.Model(classifier.head.input, classifier.head.get_layer("relations").output)
-    pretrained = KerasClassifier(classifier.network, classifier.max_senses, relations)
-    features = classifier.encode(trainer.inputs)
-    predicted = pretrained.compare(features, trainer.senses, pairs.x, pairs.y).probabilities
-    classifier.head.get_layer("relabel").estimate(predicted, targets)
 
 
 def _calibration(probabilities: np.ndarray, targets: np.ndarray) -> tuple[float, list[float]]:

@@ -9,8 +9,9 @@ from tqdm import tqdm
 
 from taxorel_tf.backend import tf
 from taxorel_tf.errors import TaxorelError
-from taxorel_tf.models.backbones import Backbone, fetch_backbone
+from taxorel_tf.models.backbones import Backbone
 from taxorel_tf.models.encoder_inputs import EncoderInputs
+from taxorel_tf.models.hub import fetch_backbone
 from taxorel_tf.models.keras_classifier import traced
 from taxorel_tf.models.tokenizing import Arrays
 
