@@ -8,7 +8,7 @@ setup(
     package_data={
         "taxorel_tf": ["py.typed"],
         "taxorel_tf.checkpoint": ["format_1/*"],
-        "taxorel_tf.review": ["page/*"],
+        "taxorel_tf.review.page": ["scripts/*", "styles/*", "templates/*"],
         "taxorel_tf.shipped": ["*", "curation/*"],
     },
 )

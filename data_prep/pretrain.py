@@ -27,11 +27,11 @@ from taxorel_tf.training.workspace import check_target
 
 RECIPES = {
     "english": (
-        Settings(init="base", backbone=ENGLISH_BACKBONE, l2=2e-6),
+        Settings(init="base", backbone=ENGLISH_BACKBONE, vocabulary_size=0, l2=2e-6),
         Plan(
             concepts=2500,
             common_words=26_000,
-            rare_leaves=20_000,
+            rare_leaves=22_000,
             backbone_steps=600,
             head_steps=3000,
         ),

@@ -17,11 +17,13 @@ if TYPE_CHECKING:
     from taxorel_tf.api.place import place as place
     from taxorel_tf.api.place import rank as rank
     from taxorel_tf.api.pretrain import pretrain as pretrain
+    from taxorel_tf.curation.second_opinion.endpoint import LanguageModel as LanguageModel
     from taxorel_tf.definitions.dictionary import Dictionary as Dictionary
     from taxorel_tf.scoring import Model as Model
 
 _MODULES = {
     "Dictionary": "definitions.dictionary",
+    "LanguageModel": "curation.second_opinion.endpoint",
     "Model": "scoring",
     "TaxorelError": "errors",
     "analyze": "api.pairs",
