@@ -3,7 +3,9 @@
 import json
 from argparse import Namespace
 from collections.abc import Iterable, Sequence
+from itertools import product
 from pathlib import Path
+from statistics import fmean, stdev
 
 import pandas as pd
 
@@ -49,15 +51,14 @@ EOANN_PUBLISHED = {
     **{("evalution", "eoann"): 0.655, ("evalution", "rbf_svm"): 0.6, ("evalution", "ksim"): 0.505},
     **{("wordnet31", "eoann"): 0.768, ("persian", "eoann"): 0.894},
 }
-RELATION_TARGETS = {
-    "bless": 0.945,
-    "khn": 0.985,
-    "root09": 0.93,
-    "evalution": 0.72,
-    "cogalexv": 0.62,
+# Weighted F1 in Pitarch et al. (2023): RoBERTa-large's, and KEML's on K&H+N.
+BEST_PUBLISHED = {
+    "bless": 0.956,
+    "khn": 0.993,
+    "root09": 0.937,
+    "evalution": 0.771,
+    "cogalexv": 0.763,
 }
-# RoBERTa-large, in Pitarch et al. (2023).
-BEST_PUBLISHED = {"cogalexv": 0.763, "evalution": 0.771, "root09": 0.937}
 
 
 def result(*path: str) -> dict[str, float]:
@@ -65,12 +66,12 @@ def result(*path: str) -> dict[str, float]:
     return json.loads(file.read_text()) if file.exists() else {}
 
 
-def figure(value: float | None) -> str:
+def decimal(value: float | None) -> str:
     return "" if value is None else f"{value:.3f}".removeprefix("0")
 
 
 def cell(found: dict[str, float], *measures: str) -> str:
-    return " ".join(figure(found[name]) for name in measures) if found else "not run"
+    return " ".join(decimal(found[name]) for name in measures) if found else "not run"
 
 
 def f1_with_interval(found: dict[str, float]) -> str:
@@ -108,11 +109,11 @@ def first_paper() -> None:
     header = ["Method"]
     for measure in ("Random, @200", "Lexical, mean"):
         header += [f"{measure} P R F: published", "measured", "F1 (95%)", "AP", "Terms covered"]
-    for place, (name, title) in enumerate(SETS.items()):
+    for index, (name, title) in enumerate(SETS.items()):
         rows = []
         extra = ("siamese", "printed_rate", "crossed") if name == "bless" else ()
         for method in (*PUBLISHED, *extra):
-            published = PUBLISHED.get(method, "|||").split("|")[place].split()
+            published = PUBLISHED.get(method, "|||").split("|")[index].split()
             row = [f"`{method}`".replace("printed_rate`", "paper` at the printed rate")]
             for split, own in zip(SPLITS, (published[:3], published[3:]), strict=True):
                 found = result(name, split, method)
@@ -129,7 +130,7 @@ def first_paper() -> None:
                 cell(found, "y_only_average_precision"),
                 "",
             ]
-        show(f"Table {3 if place < 2 else 2}: {title}", header, [*rows, y_only])
+        show(f"Table {3 if index < 2 else 2}: {title}", header, [*rows, y_only])
 
 
 def second_paper() -> None:
@@ -146,7 +147,7 @@ def second_paper() -> None:
                     *(
                         EOANN_SETS[name][0],
                         f"`{method}`",
-                        figure(EOANN_PUBLISHED.get((name, method))),
+                        decimal(EOANN_PUBLISHED.get((name, method))),
                     ),
                     *(
                         cell(result(name, s, method), "weighted_f1", "macro_f1")
@@ -181,7 +182,7 @@ def relation_f1(found: dict[str, float], name: str) -> str:
         return cell(found, "weighted_f1")
     labels = ("ANT", "HYPER", "PART_OF", "SYN")
     total = sum(found[f"f1_of_{label}"] * found[f"pairs_of_{label}"] for label in labels)
-    return figure(total / sum(found[f"pairs_of_{label}"] for label in labels))
+    return decimal(total / sum(found[f"pairs_of_{label}"] for label in labels))
 
 
 def transformer() -> None:
@@ -206,19 +207,19 @@ def transformer() -> None:
     )
     show(
         "Relations: weighted F1 on the standard splits",
-        ["Set", "Target", *titles, "y alone"],
+        ["Set", "Best published", *titles, "y alone"],
         (
             [
                 *(
                     name,
-                    figure(target),
+                    decimal(published),
                     *(relation_f1(result(name, "standard", t), name) for t in tracks),
                 ),
                 ""
                 if name == "cogalexv"
                 else cell(result(name, "standard", tracks[0]), "y_only_weighted_f1"),
             ]
-            for name, target in RELATION_TARGETS.items()
+            for name, published in BEST_PUBLISHED.items()
         ),
     )
     variants = {
@@ -243,16 +244,65 @@ def best() -> None:
         alone = [result(name, "standard", one) for one in ("transformer_shipped", "cross_encoder")]
         joined = result(name, "standard", "ensemble")
         found = [*alone, joined.get("ensemble", {}), joined.get("looked_up", {})]
-        return [name, figure(published), *(relation_f1(one, name) for one in found)]
+        return [name, decimal(published), *(relation_f1(one, name) for one in found)]
 
     show(
         "The best configuration: weighted F1",
         ["Set", "Best published", "`transformer`", "RoBERTa", "Both", "Both, with edges looked up"],
-        (row(*published) for published in BEST_PUBLISHED.items()),
+        (row(name, BEST_PUBLISHED[name]) for name in ("cogalexv", "evalution", "root09")),
     )
 
 
-TABLES = {"papers": (first_paper, second_paper), "transformer": (transformer,), "best": (best,)}
+def spread(name: str, split: str, method: str, measure: str) -> str:
+    """The mean and standard deviation over the runs that have finished, and their number."""
+    files = Path("checkpoints/full", name, split, method).glob("*.json")
+    values = [json.loads(file.read_text())[measure] for file in files]
+    if not values:
+        return "not run"
+    deviation = f" ± {decimal(stdev(values))}" if len(values) > 1 else ""
+    return f"{decimal(fmean(values))}{deviation} (n = {len(values)})"
+
+
+def full_length() -> None:
+    titles = {"random": "random", "lexical": "lexical", "small": "lexical, 757 / 675 / 103"}
+    rows = []
+    for method in ("paper", "paper_subinput", "paper_concat", "siamese", "printed_rate"):
+        published = PUBLISHED.get(method, "").partition("|")[0].split()
+        for split in ["random"] if method == "printed_rate" else titles:
+            index, measure = (2, "f1_at_200") if split == "random" else (5, "mean_f1")
+            measures = (measure, "f1", "average_precision", "y_only_f1")
+            found = (spread("bless", split, method, one) for one in measures)
+            rows.append(
+                [f"`{method}`", titles[split], f".{published[index]}" if published else "", *found]
+            )
+    header = ["Method", "Split", "Published F", "The same measure", "F1", "AP", "F1 of y alone"]
+    show("BLESS to early stopping: mean ± standard deviation", header, rows)
+
+    runs = [
+        *product(("root09", "evalution"), ("naive", "standard", "lexical"), ["eoann"]),
+        *product(["persian"], ("naive", "inverses_together"), ("eoann", "transformer")),
+    ]
+    measures = ("weighted_f1", "macro_f1", "y_only_weighted_f1")
+    show(
+        "Relations to early stopping: mean ± standard deviation",
+        ["Set", "Split", "Method", "Published F1", "Weighted F1", "Macro F1", "y alone"],
+        (
+            [
+                *(EOANN_SETS[name][0], split, f"`{method}`"),
+                decimal(EOANN_PUBLISHED.get((name, method)) if split == "naive" else None),
+                *(spread(name, split, method, measure) for measure in measures),
+            ]
+            for name, split, method in runs
+        ),
+    )
+
+
+TABLES = {
+    "papers": (first_paper, second_paper),
+    "full": (full_length,),
+    "transformer": (transformer,),
+    "best": (best,),
+}
 
 
 def main(flags: Namespace) -> None:

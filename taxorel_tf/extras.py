@@ -23,6 +23,7 @@ EXTRAS = {
     "mwparserfromhell": "wikipedia",
     "apache_beam": "beam",
     "pooch": "research",
+    "rarfile": "research",
     "spacy": "research",
 }
 # As the marker in pyproject.toml has it.

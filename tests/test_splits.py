@@ -5,9 +5,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from taxorel_tf import TaxorelError
 from taxorel_tf.datasets.frequent_edges import FrequentEdges
 from taxorel_tf.datasets.negatives import may_be_negative, one_to_eight, unrelated_pairs
-from taxorel_tf.datasets.splits import lexical_split, random_split, sample_with_inverses
+from taxorel_tf.datasets.splits import (
+    lexical_split,
+    random_split,
+    sample_with_inverses,
+    sized_lexical_split,
+)
 from taxorel_tf.language.text import lookup_key
 
 TERMS = st.sampled_from(["oak tree", "Oak_Tree", "كتاب", "کتاب", "nan", *"abcdefgh"])
@@ -119,3 +125,17 @@ def test_the_mix_is_one_to_eight_whichever_kind_runs_short(positives, negatives,
 )
 def test_spelling_alone_rules_out_some_negatives(x, y, allowed):
     assert may_be_negative(x, y, []) is allowed
+
+
+def test_a_lexical_split_of_given_sizes_has_them_or_is_refused():
+    pairs = table([(f"x{x}", f"y{y}", "ab"[x % 2]) for x in range(60) for y in range(60)])
+    split = sized_lexical_split(pairs, seed=0, sizes=(150, 130, 20))
+    assert {name: len(part) for name, part in split.items()} == {
+        "train": 150,
+        "test": 130,
+        "val": 20,
+    }
+    terms = [{*part["x"], *part["y"]} for part in split.values()]
+    assert len(set.union(*terms)) == sum(map(len, terms))
+    with pytest.raises(TaxorelError, match=r"leaves \d+ pairs for train, not 1500"):
+        sized_lexical_split(pairs, seed=0, sizes=(1500, 1300, 200))

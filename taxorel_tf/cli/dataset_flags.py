@@ -15,14 +15,14 @@ Builder = Callable[[Namespace], pd.DataFrame]
 
 
 def at_least(least: int) -> Callable[[str], int]:
-    """A flag's type: a whole number that is `least` or more."""
+    """A flag's type: an integer that is `least` or more."""
 
-    def whole_number(text: str) -> int:
+    def integer(text: str) -> int:
         if not text.isdecimal() or int(text) < least:
             raise ArgumentTypeError(f"must be a whole number, at least {least}, not '{text}'")
         return int(text)
 
-    return whole_number
+    return integer
 
 
 def dataset_parser(description: str | None) -> Parser:
@@ -45,10 +45,21 @@ def run_paper_builder(build: Builder, parser: Parser) -> None:
         check_destination(flags.output, [*_sources(flags), flags.glossary])
         dictionary = dictionary_from(flags)
         summary = write_paper_splits(
-            build(flags), flags.output, dictionary=dictionary, seed=flags.seed
+            build(flags),
+            flags.output,
+            dictionary=dictionary,
+            seed=flags.seed,
+            lexical_sizes=flags.lexical_sizes,
         )
         write_table(summary, None)
 
+    parser.add_argument(
+        "--lexical_sizes",
+        nargs=3,
+        type=at_least(1),
+        metavar=("TRAIN", "TEST", "VAL"),
+        help="give the lexical split these numbers of pairs; the paper's BLESS has 757 675 103",
+    )
     add_definition_flags(parser)
     run_main(main, parser)
 

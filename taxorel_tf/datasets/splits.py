@@ -1,10 +1,11 @@
 """Seeded splits of a table of pairs into training, test and validation sets."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
+from taxorel_tf.errors import TaxorelError
 from taxorel_tf.language.text import lookup_key
 
 Shares = Mapping[str, float]
@@ -28,7 +29,7 @@ def random_split(
 
     With `inverses_together`, so do (oak, tree) and (tree, oak).
     """
-    x, y, terms = _term_numbers(pairs)
+    x, y, terms = _term_indices(pairs)
     if inverses_together:
         x, y = np.minimum(x, y), np.maximum(x, y)
     groups, distinct = pd.factorize(x * terms + y)
@@ -43,7 +44,7 @@ def lexical_split(pairs: pd.DataFrame, *, seed: int, shares: Shares = PAPER_SHAR
     A few terms such as "animal" are in most positives, and one deal can leave a side with none.
     Of many deals, this keeps the one that comes closest to every side's share of every label.
     """
-    x, y, terms = _term_numbers(pairs)
+    x, y, terms = _term_indices(pairs)
     labels, names = pd.factorize(pairs["label"])
     # A pair needs both its terms on a side, so a side's pairs grow as the square of its terms.
     weights = np.sqrt(list(shares.values()))
@@ -62,6 +63,21 @@ def lexical_split(pairs: pd.DataFrame, *, seed: int, shares: Shares = PAPER_SHAR
     return {name: pairs[sides == side] for side, name in enumerate(shares)}
 
 
+def sized_lexical_split(pairs: pd.DataFrame, *, seed: int, sizes: Sequence[int]) -> Split:
+    """A lexical split with exactly these numbers of training, test and validation pairs."""
+    wanted = dict(zip(PAPER_SHARES, sizes, strict=True))
+    split = lexical_split(pairs, seed=seed, shares=wanted)
+    for name, part in split.items():
+        if len(part) < wanted[name]:
+            raise TaxorelError(
+                f"a lexical split leaves {len(part)} pairs for {name}, not {wanted[name]}"
+            )
+    return {
+        name: part.sample(wanted[name], random_state=seed).sort_index()
+        for name, part in split.items()
+    }
+
+
 def sample_with_inverses(pairs: pd.DataFrame, *, size: int | None, seed: int) -> pd.DataFrame:
     """About `size` pairs. A pair brings its inverse, so a sample leaks as the whole set does."""
     if size is None or size >= len(pairs):
@@ -70,7 +86,7 @@ def sample_with_inverses(pairs: pd.DataFrame, *, size: int | None, seed: int) ->
     return random_split(pairs, seed=seed, shares=shares, inverses_together=True)["kept"]
 
 
-def _term_numbers(pairs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, int]:
+def _term_indices(pairs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, int]:
     """Number the terms in sorted order, so that spellings of one term share a number."""
     rows, spellings = pd.factorize(pd.concat([pairs["x"], pairs["y"]]))
     numbers, keys = pd.factorize(spellings.map(lookup_key), sort=True)

@@ -1,12 +1,18 @@
 """Writing a data set's splits as the tuples (x, d_x, y, d_y, label), and describing them."""
 
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
 
-from taxorel_tf.datasets.splits import EOANN_SHARES, Split, lexical_split, random_split
+from taxorel_tf.datasets.splits import (
+    EOANN_SHARES,
+    Split,
+    lexical_split,
+    random_split,
+    sized_lexical_split,
+)
 from taxorel_tf.definitions.dictionary import Dictionary
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats.outputs import write_table
@@ -18,13 +24,20 @@ _SPLITS, _PARTS = ("random", "lexical", "naive", "inverses_together"), ("train",
 
 
 def write_paper_splits(
-    pairs: pd.DataFrame, folder: PathLike, *, dictionary: Dictionary, seed: int
+    pairs: pd.DataFrame,
+    folder: PathLike,
+    *,
+    dictionary: Dictionary,
+    seed: int,
+    lexical_sizes: Sequence[int] | None = None,
 ) -> pd.DataFrame:
     """Define the terms, then write the first paper's random and lexical 14:5:1 splits."""
     defined = dictionary.with_definitions(pairs)
     splits = {
         "random": random_split(defined, seed=seed),
-        "lexical": lexical_split(defined, seed=seed),
+        "lexical": lexical_split(defined, seed=seed)
+        if lexical_sizes is None
+        else sized_lexical_split(defined, seed=seed, sizes=lexical_sizes),
     }
     return write_splits(splits, folder, total=len(pairs))
 
