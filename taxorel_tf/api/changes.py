@@ -6,9 +6,20 @@ from taxorel_tf.storage import PathLike
 
 
 def changes(decisions: PathLike) -> pd.DataFrame:
-    """The changes to a taxonomy that a decisions file accepts."""
-    from taxorel_tf.review.changes import accepted_changes
-    from taxorel_tf.review.decisions_file import read_review
-    from taxorel_tf.review.exports import changes_table
+    """The changes to a taxonomy that a decisions file accepts.
 
-    return changes_table(accepted_changes(read_review(decisions).decisions))
+    Args:
+        decisions: A decisions file, as a review page saves it.
+
+    Returns:
+        A row for each change: `action`, `id`, `term`, `parent`, `parent_term`, `new_parent` and
+        `new_parent_term`. New concepts add `definition` and `synonyms`, and mappings `predicate`.
+
+    >>> changes("tests/fixtures/decisions-v1.json")[["action", "term", "new_parent_term"]]
+      action   term new_parent_term
+    0   move  larch         conifer
+    """
+    from taxorel_tf.review.decisions_file import read_review
+    from taxorel_tf.review.exports import changes_table, exported_changes
+
+    return changes_table(exported_changes(read_review(decisions)))

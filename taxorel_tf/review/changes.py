@@ -1,4 +1,7 @@
-"""The edits to a taxonomy that a curator's decisions ask for."""
+"""The edits to a taxonomy that a curator's decisions ask for.
+
+The page's scripts/changes.js follows the same rules, and a test holds the two together.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -9,11 +12,12 @@ from taxorel_tf.review.findings import BROAD_MATCH, Candidate, Finding, Named
 
 Action = Literal["add", "remove", "move", "merge", "create", "map", "place"]
 
-_SENTENCES: dict[Action, str] = {
+SENTENCES: dict[str, str] = {
     "add": "Put {term} under {new}",
     "remove": "Take {term} from under {old}",
     "move": "Move {term} from {old} to {new}",
     "merge": "Merge {term} into {old}",
+    "synonym": "Keep {term} as a name of {old}",
     "create": "Add {term} under {new}",
     "map": "Map {term} to {new}",
     "place": "Find a parent for {term}",
@@ -57,7 +61,9 @@ class Change:
             f"“{term}” ({key})" if term and terms.count(term) > 1 else f"“{term or key}”"
             for key, term in zip(ids, terms, strict=True)
         )
-        return _SENTENCES[self.action].format(term=concept, old=old, new=new)
+        wording = "synonym" if self.action == "merge" and self.is_new else self.action
+        sentence = SENTENCES[wording].format(term=concept, old=old, new=new)
+        return f"{sentence} ({self.predicate})" if self.predicate else sentence
 
 
 def accepted_changes(decisions: Iterable[Decision]) -> list[Change]:
@@ -81,7 +87,7 @@ def changes_of(decision: Decision) -> list[Change]:
     stands = finding.kind == "built_edge" and decision.verdict == "skip"
     if decision.verdict != "accept" and not stands:
         return []
-    action = decision.remedy or proposed_action(finding, has_choice=choice is not None)
+    action = decision.remedy or _proposed_action(finding, has_choice=choice is not None)
     suggestion = None if finding.kind == "built_edge" else finding.suggestion
     choice = choice or suggestion or Candidate(other.id, other.term)
     match action:
@@ -106,7 +112,7 @@ def changes_of(decision: Decision) -> list[Change]:
     return []
 
 
-def proposed_action(finding: Finding, *, has_choice: bool) -> Action | None:
+def _proposed_action(finding: Finding, *, has_choice: bool) -> Action | None:
     """What accepting a finding does: as it stands, or with a parent that the curator chose."""
     has_parent = has_choice or finding.suggested_parent not in ("", finding.parent)
     match finding.kind:

@@ -9,16 +9,16 @@ from taxorel_tf.defaults import SUBCLASS_OF
 from taxorel_tf.review.findings import Candidate, Finding, Job, Kind, Named
 
 Verdict = Literal["accept", "reject", "skip"]
-Remedy = Literal["", "remove", "merge", "absorb"]
+Remedy = Literal["", "remove", "add", "merge", "absorb"]
 Key = tuple[str, ...]
 
 # Kinds that ask one question share their verdicts: an orphan may gain a child and stay judged.
-_SAME_QUESTION: dict[Kind, Kind] = {
+SAME_QUESTION: dict[Kind, Kind] = {
     "lost_edge": "missing_edge",
     "parentless_branch": "orphan",
     "known_term": "new_term",
 }
-_ABOUT_ONE_CONCEPT = ("orphan", "new_term", "mapping", "built_edge")
+ABOUT_ONE_CONCEPT = ("orphan", "mapping", "built_edge")
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,9 @@ class Decision:
     """`accept` means that the finding is right and a change should be made; `skip` leaves it open.
 
     The change is the suggested one, unless the curator made another `choice` of parent, or chose
-    a `remedy`: only `remove` the edge, `merge` the concept into the finding's other one, or
-    `absorb` that one. `children` are those of a concept that is merged away, or None if unknown.
+    a `remedy`: only `remove` the edge, only `add` the new one, `merge` the concept into the
+    finding's other one, or `absorb` that one. `children` are those of a concept that is merged
+    away, or None if unknown.
     """
 
     finding: Finding
@@ -44,7 +45,8 @@ class Review:
 
     `taxonomy` names the file that `job` looked at, for `map` the target, and `reading` holds the
     options with which it was read. `predicate` is what it calls an edge. `subjects` names the file
-    whose concepts were mapped.
+    whose concepts were mapped. `records` are the decisions as the file has them, with any fields
+    that their writer added.
     """
 
     decisions: Sequence[Decision] = ()
@@ -54,12 +56,16 @@ class Review:
     taxonomy: str = ""
     subjects: str = ""
     reading: Mapping[str, Any] = field(default_factory=dict)
+    records: Sequence[Mapping[str, Any]] = ()
 
 
 def key_of(finding: Finding) -> Key:
-    """What makes two findings one: the question and the ids, but no name, score or suggestion."""
-    is_absent = finding.kind in ("missing_edge", "lost_edge")
-    other = (is_absent and finding.suggested_parent) or finding.parent
+    """What makes two findings one: the question and the ids, but no score or suggestion."""
+    other = finding.parent
+    if finding.kind in ("missing_edge", "lost_edge"):
+        other = finding.suggested_parent or other
+    elif finding.kind in ("new_term", "known_term"):
+        other = finding.term  # the ids of new terms are often row numbers, which each list reuses
     return _key(finding.kind, finding.id, other)
 
 
@@ -69,10 +75,10 @@ def keys_of(finding: Finding) -> list[Key]:
 
 
 def _key(kind: Kind, concept: str, other: str) -> Key:
-    kind = _SAME_QUESTION.get(kind, kind)
+    kind = SAME_QUESTION.get(kind, kind)
     if kind == "upside_down":
         return kind, "", ""
-    ends = [normalize("NFC", end) for end in (concept, "" if kind in _ABOUT_ONE_CONCEPT else other)]
+    ends = [normalize("NFC", end) for end in (concept, "" if kind in ABOUT_ONE_CONCEPT else other)]
     return kind, *(sorted(ends) if kind == "duplicate_term" else ends)
 
 

@@ -19,6 +19,12 @@ CHOICES = {
     "level": LEVELS,
     "remedy": get_args(Remedy),
 }
+_READING: dict[str, Any] = {
+    "language": str,
+    "columns": str | dict,
+    "sheet": str | int,
+    "encoding": str,
+}
 
 
 def read_review(path: PathLike | None) -> Review:
@@ -26,7 +32,7 @@ def read_review(path: PathLike | None) -> Review:
     if path is None:
         return Review()
     with reading(path, ValueError, RecursionError):
-        document = json.loads(Path(path).read_bytes())
+        document = json.loads(Path(path).read_bytes(), parse_constant=str)
     version = document.get("format_version") if isinstance(document, dict) else None
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise TaxorelError(f"{path}: format version {version} needs a newer release of taxorel")
@@ -45,7 +51,8 @@ def read_review(path: PathLike | None) -> Review:
         header.one_of("job", "audit"),
         header.text("taxonomy"),
         header.text("subjects"),
-        header.get("reading", {}, "an object"),
+        _reading(header),
+        document["decisions"],
     )
 
 
@@ -87,13 +94,22 @@ class _Record:
         return tuple(_Record(item, location).named() for item in self.get("children", [], "a list"))
 
 
+def _reading(header: _Record) -> dict[str, Any]:
+    reading = header.get("reading", {}, "an object")
+    if not all(name in _READING and isinstance(reading[name], _READING[name]) for name in reading):
+        raise header.error("reading", f"an object with text for {', '.join(_READING)}")
+    return reading
+
+
 def _decision(record: _Record) -> Decision:
-    choice = record.part("choice")
+    choice, remedy = record.part("choice"), record.one_of("remedy")
+    if remedy and not record.text("parent"):
+        raise TaxorelError(f"{record.location}: a 'remedy' needs a 'parent'")
     return Decision(
         _finding(record),
         record.one_of("verdict"),
         choice and _candidate(choice),
-        record.one_of("remedy"),
+        remedy,
         record.text("note"),
         record.children() if "children" in record.fields else None,
     )

@@ -70,7 +70,11 @@ class Candidate:
 
 @dataclass(frozen=True)
 class SecondOpinion:
-    """A large language model's `probability` that a finding is right, and the parent it chose."""
+    """A large language model's answer about a finding, and the parent that it chose.
+
+    `probability` is that the concept belongs under the finding's parent or, if it has none, under
+    the suggested one.
+    """
 
     model: str
     probability: float

@@ -1,35 +1,161 @@
-"""Changes as commands of the Knowledge Graph Change Language."""
+"""Changes as commands of the Knowledge Graph Change Language (KGCL).
+
+The page's scripts/kgcl.js writes the same commands, and a test holds the two together.
+"""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from urllib.parse import quote
 
 from taxorel_tf.review.changes import Change
+from taxorel_tf.review.findings import Named
+from taxorel_tf.taxonomy.concepts import Taxonomy
+from taxorel_tf.taxonomy.graph import Graph
 
 _CURIE = re.compile(r"\w+:(?!/)[\w.-]+", re.ASCII)
+_IRI = re.compile(r"https?://")
+# KGCL has no escapes, so such text could close its quotes or its line.
+_UNQUOTABLE = re.compile(r"['\\\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_UNSAFE_IN_ID = re.compile(r'[\s<>"\\\x00-\x1f\x7f-\x9f\ufeff]')
 
 
-def kgcl(changes: Iterable[Change], predicate: str) -> str:
-    return "".join(_commands(change, predicate) for change in changes)
+@dataclass
+class Script:
+    """Distinct commands in order, and a sentence for each thing that they leave out."""
+
+    predicate: str
+    commands: dict[str, None] = field(default_factory=dict)
+    omissions: list[str] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return "".join(f"{command}\n" for command in self.commands)
+
+    def add(self, command: str) -> None:
+        self.commands[command] = None
+
+    def edge(self, verb: str, child: Named, parent: Named) -> str:
+        return f"{verb} edge {_node(child)} {_node(Named(self.predicate))} {_node(parent)}"
+
+    def add_text(self, change: Change, command: str, text: str, concept: Named) -> None:
+        if _UNQUOTABLE.search(text):
+            self.omit(change, f"KGCL cannot quote “{text}”")
+        else:
+            self.add(command.format(f"'{text}'", _node(concept)))
+
+    def omit(self, change: Change, reason: str) -> None:
+        self.omissions.append(f"{change.sentence}: {reason}")
 
 
-def _commands(change: Change, predicate: str) -> str:
-    concept = _node(change.id, change.term)
-    old = _node(change.parent, change.parent_term)
-    new = _node(change.new_parent, change.new_parent_term)
-    predicate = _node(predicate, "")
-    delete = f"delete edge {concept} {predicate} {old}\n"
-    create = f"create edge {concept} {predicate} {new}\n"
-    merge = f"obsolete {concept} with replacement {old}\n"
-    return {"add": create, "remove": delete, "move": delete + create, "merge": merge}.get(
-        change.action, ""
-    )
+def kgcl(changes: Sequence[Change], predicate: str, taxonomy: Taxonomy | None = None) -> Script:
+    """The commands for `changes`: new concepts, then edges, then merges.
+
+    A merged concept's children are taken from `taxonomy`, or else from the change.
+
+    >>> print(kgcl([Change("add", "FOOD:7", new_parent="FOOD:2")], "skos:broader").text, end="")
+    create edge FOOD:7 skos:broader FOOD:2
+    """
+    script = Script(predicate)
+    merges = _merges(changes, script)
+    created = {change.id for change in changes if _create(change, script)}
+    for change in changes:
+        if change.action in ("add", "remove", "move") or (
+            change.action == "create" and change.id in created
+        ):
+            if change.parent_is_new and change.new_parent not in created:
+                script.omit(change, "its new parent is not created")
+            elif change.id in merges and not change.is_new:
+                script.omit(change, "the concept is merged away")
+            else:
+                _edit_edges(change, merges, script)
+        elif change.action == "merge" and change.is_new:
+            known = _survivor(Named(change.parent, change.parent_term), merges)
+            if change.term != known.term:
+                script.add_text(change, "create exact synonym {} for {}", change.term, known)
+        elif change.action in ("map", "place"):
+            script.omit(change, "KGCL has no such command")
+    _merge(merges, taxonomy, script)
+    return script
 
 
-def _node(key: str, term: str) -> str:
-    """KGCL has no escapes, so a name that could close its quotes is written as an encoded id."""
-    if _CURIE.fullmatch(key):
-        return key
-    if key == term and key.isprintable() and not {"'", "\\"} & set(key):
-        return f"'{key}'"
-    return "<" + re.sub(r'[\s<>"\\\x00-\x1f]', lambda unsafe: quote(unsafe[0]), key) + ">"
+def _merges(changes: Sequence[Change], script: Script) -> dict[str, Change]:
+    """The merges that can all be made, by the id that each does away with."""
+    merges: dict[str, Change] = {}
+    for change in changes:
+        if change.action == "merge" and not change.is_new:
+            if change.id in merges or _survivor(Named(change.parent), merges).id == change.id:
+                script.omit(change, "an earlier merge rules it out")
+            else:
+                merges[change.id] = change
+    return merges
+
+
+def _survivor(concept: Named, merges: dict[str, Change]) -> Named:
+    while merge := merges.get(concept.id):
+        concept = Named(merge.parent, merge.parent_term)
+    return concept
+
+
+def _create(change: Change, script: Script) -> bool:
+    if change.action != "create":
+        return False
+    if not (_CURIE.fullmatch(change.id) or _IRI.match(change.id)):
+        script.omit(change, "KGCL needs a CURIE or IRI as the new term's id")
+        return False
+    concept = Named(change.id, change.term)
+    script.add_text(change, "create node {1} {0}", change.term, concept)
+    if _UNQUOTABLE.search(change.term):
+        return False
+    if change.definition:
+        script.add_text(change, "add definition {} to {}", change.definition, concept)
+    for synonym in change.synonyms:
+        script.add_text(change, "create exact synonym {} for {}", synonym, concept)
+    return True
+
+
+def _edit_edges(change: Change, merges: dict[str, Change], script: Script) -> None:
+    """A move is two commands, as KGCL's consumers do not agree on `move`."""
+    concept = Named(change.id, change.term)
+    if change.parent:
+        script.add(script.edge("delete", concept, Named(change.parent, change.parent_term)))
+    parent = _survivor(Named(change.new_parent, change.new_parent_term), merges)
+    if parent.id == change.id:
+        script.omit(change, "its new parent is merged into it")
+    elif parent.id:
+        script.add(script.edge("create", concept, parent))
+
+
+def _merge(merges: dict[str, Change], taxonomy: Taxonomy | None, script: Script) -> None:
+    """OAK's `obsolete` hands the children to the old parents, so they are moved first."""
+    graph = Graph.of(taxonomy) if taxonomy and merges else None
+
+    def children_of(concept: str) -> list[Named] | None:
+        if taxonomy is None or graph is None or concept not in taxonomy.indices:
+            return None
+        children = (taxonomy.concepts[child] for child in graph.children[taxonomy.indices[concept]])
+        return [Named(child.id, child.term) for child in children]
+
+    for merge in merges.values():
+        merged = Named(merge.id, merge.term)
+        survivor = _survivor(merged, merges)
+        children = merge.children if (found := children_of(merge.id)) is None else found
+        if children is None:
+            script.omit(merge, "any children are not moved; give --taxonomy to move them")
+        placed = {survivor.id, *(child.id for child in children_of(survivor.id) or ())}
+        for child in children or ():
+            if (deletion := script.edge("delete", child, merged)) not in script.commands:
+                script.add(deletion)
+                if child.id not in placed and child.id not in merges:
+                    script.add(script.edge("create", child, survivor))
+    for merge in merges.values():
+        merged = Named(merge.id, merge.term)
+        script.add(f"obsolete {_node(merged)} with replacement {_node(_survivor(merged, merges))}")
+
+
+def _node(concept: Named) -> str:
+    if _CURIE.fullmatch(concept.id):
+        return concept.id
+    if concept.id == concept.term and not _UNQUOTABLE.search(concept.id):
+        return f"'{concept.id}'"
+    return "<" + _UNSAFE_IN_ID.sub(lambda unsafe: quote(unsafe[0]), concept.id) + ">"

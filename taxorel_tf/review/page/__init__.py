@@ -1,11 +1,18 @@
 """The review page: one HTML file with its data, style and script inside."""
 
+import base64
+import hashlib
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
+
+import jinja2
 
 from taxorel_tf.review.decisions import Review
 from taxorel_tf.review.findings import Finding, Job, Level
-from taxorel_tf.storage import PathLike
+from taxorel_tf.review.page import assets, payload
+from taxorel_tf.review.page.earlier_draft import earlier_draft
+from taxorel_tf.storage import PathLike, replacing
 from taxorel_tf.taxonomy.concepts import Taxonomy
 
 
@@ -22,7 +29,54 @@ def write_page(
     real_shares: Mapping[Level, float | str] | None = None,
     remarks: Sequence[str] = (),
 ) -> None:
-    """Write the page on which `findings` about `taxonomy` are reviewed."""
-    from taxorel_tf.review.report import write_report
+    """Write the page on which a curator reviews `findings`, in their order.
 
-    write_report(findings, taxonomy, path, (earlier and earlier.source) or None)
+    Args:
+        path: The file to write.
+        findings: What `job` proposes, less what `earlier` has settled.
+        taxonomy: The one that was audited, extended, mapped onto or built.
+        job: The command whose page this is.
+        earlier: Decisions that the page carries, so that each file saved from it holds them all.
+        source: For `map`, the taxonomy whose concepts are mapped.
+        reading: The options with which `taxonomy` was read, which `apply` will use too.
+        left_out: How many findings a limit kept off the page.
+        real_shares: For a level, the share of its findings that are real, or a sentence on it.
+        remarks: Further sentences for the top of the page.
+    """
+    earlier = earlier or Review()
+    data = {
+        **payload.session(job, taxonomy, source, earlier, reading or {}),
+        "taxonomy": payload.tree(taxonomy),
+        "source": source and payload.tree(source),
+        "findings": [payload.plain(finding) for finding in findings],
+        "earlier": earlier.records,
+        "earlierDraft": earlier_draft(Path(path)),
+        "realShares": {level: _share(level, share) for level, share in (real_shares or {}).items()},
+        "rules": payload.RULES,
+    }
+    script = assets.script()
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(assets.FOLDER / "templates"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    page = environment.get_template("page.html").render(
+        job=job,
+        taxonomy=taxonomy,
+        left_out=left_out,
+        remarks=remarks,
+        data=data,
+        style=assets.style(),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+    with replacing(path) as draft:
+        # A file's name may hold bytes that are not text.
+        draft.write_text(page, encoding="utf-8", errors="backslashreplace")
+
+
+def _share(level: Level, share: float | str) -> str:
+    return share if isinstance(share, str) else f"About {share:.0%} of {level}s are real faults."
