@@ -40,7 +40,9 @@ cogalex_splits() {
 # fine_tune SET/SPLIT SPLITS FLAG...: once on each track.
 fine_tune() {
     for track in ${tracks:-shipped base}; do
-        run "$1/transformer_$track" "$2" --architecture=transformer --init="$track" --epochs=4 "${@:3}"
+        local start=(--architecture=transformer --init="$track")
+        [ "$track" = shipped ] || start+=(--vectors="$vectors" --vocabulary_size=90000)
+        run "$1/transformer_$track" "$2" "${start[@]}" --epochs=4 "${@:3}"
     done
 }
 
@@ -57,6 +59,7 @@ relation_sets() {
 experiment_transformer() {
     need pairs/{bless,evalution,khn,root09,cogalexv,hypenet,hyperlex}
     prepare_first_paper
+    word_vectors
     export_state_cache
     local shipped=checkpoints/shipped untuned=checkpoints/untuned lexical
     lexical=$(terms_only bless lexical)
