@@ -13,7 +13,6 @@ from taxorel_tf.errors import TaxorelError
 EXTRAS = {
     "gensim": "train",
     "keras": "train",
-    "keras_hub": "train",
     "matplotlib": "train",
     "onnx": "train",
     "tensorboard": "train",

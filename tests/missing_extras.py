@@ -7,7 +7,7 @@ import pytest
 
 from taxorel_tf.extras import EXTRAS
 
-_MISSING = {module for module in EXTRAS if find_spec(module) is None}
+_MISSING = {module for module in (*EXTRAS, "keras_hub") if find_spec(module) is None}
 # In Python's words or in taxorel's, whether they are raised here or printed by a subprocess.
 _COMPLAINT = re.compile(r"(?:No module named '|this needs )(\w+)")
 

@@ -60,5 +60,5 @@ class _Reservoir:
         self._offered += 1
         if self._offered <= self._size:
             self.pairs.append(pair)
-        elif (place := int(self._random.random() * self._offered)) < self._size:
-            self.pairs[place] = pair
+        elif (index := int(self._random.random() * self._offered)) < self._size:
+            self.pairs[index] = pair

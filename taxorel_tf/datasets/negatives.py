@@ -39,7 +39,7 @@ def unrelated_pairs(
         if (number := random.randrange(possible)) in drawn:
             continue
         drawn.add(number)
-        x, y = (terms[place] for place in divmod(number, len(terms)))
+        x, y = (terms[index] for index in divmod(number, len(terms)))
         if may_be_negative(x, y, authorities) and may_be_negative(y, x, authorities):
             yield x, y
 
@@ -59,7 +59,7 @@ def one_to_eight(
     negative, positive = BINARY
     rows = [(*pair, positive) for pair in is_a[:count]]
     rows += [(*pair, negative) for pair in others[: count * NEGATIVES_PER_POSITIVE]]
-    # Sorted, so that a row's place says nothing of its label.
+    # Sorted, so that a row's position says nothing of its label.
     return pd.DataFrame(sorted(rows), columns=["x", "y", "label"])
 
 

@@ -87,13 +87,13 @@ def sample_with_inverses(pairs: pd.DataFrame, *, size: int | None, seed: int) ->
 
 
 def _term_indices(pairs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, int]:
-    """Number the terms in sorted order, so that spellings of one term share a number."""
+    """Index the terms in sorted order, so that spellings of one term share an index."""
     rows, spellings = pd.factorize(pd.concat([pairs["x"], pairs["y"]]))
-    numbers, keys = pd.factorize(spellings.map(lookup_key), sort=True)
-    return numbers[rows[: len(pairs)]], numbers[rows[len(pairs) :]], len(keys)
+    indices, keys = pd.factorize(spellings.map(lookup_key), sort=True)
+    return indices[rows[: len(pairs)]], indices[rows[len(pairs) :]], len(keys)
 
 
 def _deal(order: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The side of each item, given its place in a shuffled order."""
+    """The side of each item, given its position in a shuffled order."""
     bounds = np.round(np.cumsum(weights) / weights.sum() * len(order))
     return np.searchsorted(bounds, order, side="right")

@@ -68,6 +68,6 @@ class WordNetGraph:
         """The key, and the key with each word in turn uninflected: NLTK misses "field mice"."""
         yield key
         words = key.split()
-        for place, word in enumerate(words):
+        for index, word in enumerate(words):
             if base := self.reader.morphy(word):
-                yield " ".join([*words[:place], base, *words[place + 1 :]])
+                yield " ".join([*words[:index], base, *words[index + 1 :]])

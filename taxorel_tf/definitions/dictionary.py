@@ -18,7 +18,7 @@ _REMEMBERED_TERMS = 200_000
 
 @dataclass(frozen=True)
 class DefinedPairs:
-    """Pairs as numbers into `entries`, which lists the candidate senses of each distinct side."""
+    """Pairs as indices into `entries`, which lists the candidate senses of each distinct side."""
 
     entries: list[list[Sense]]
     x: np.ndarray
@@ -90,19 +90,19 @@ class Dictionary:
 
     def define(self, pairs: pd.DataFrame, max_senses: int = 1) -> DefinedPairs:
         """Find senses for both sides of `pairs`; `max_senses=0` is for models that read none."""
-        numbers: dict[tuple[str, str], int] = {}
+        indices: dict[tuple[str, str], int] = {}
         x, y = (
-            np.array([numbers.setdefault(key, len(numbers)) for key in _side(pairs, name)], int)
+            np.array([indices.setdefault(key, len(indices)) for key in _side(pairs, name)], int)
             for name in "xy"
         )
         if not max_senses:
-            return DefinedPairs([[Sense(term, "", "unused")] for term, _ in numbers], x, y)
+            return DefinedPairs([[Sense(term, "", "unused")] for term, _ in indices], x, y)
         found = self._remembered.setdefault(max_senses, {})
         if len(found) > _REMEMBERED_TERMS:
             found = self._remembered[max_senses] = {}
-        new = (term for term, own in numbers if not own and term not in found)
+        new = (term for term, own in indices if not own and term not in found)
         found.update(self.senses(new, max_senses))
-        entries = [[Sense(term, own, "given")] if own else found[term] for term, own in numbers]
+        entries = [[Sense(term, own, "given")] if own else found[term] for term, own in indices]
         return DefinedPairs(entries, x, y)
 
     def with_definitions(self, pairs: pd.DataFrame) -> pd.DataFrame:

@@ -103,13 +103,13 @@ def _build_index(index: Path) -> None:
 
 
 def glosses_and_senses(reader: Any) -> tuple[list[str], dict[str, list[int]]]:
-    """All glosses, in the order of `all_synsets`, and for each spelling its glosses' numbers."""
+    """All glosses, in the order of `all_synsets`, and for each spelling its glosses' indices."""
     glosses: list[str] = []
     turns: dict[str, dict[int, int]] = defaultdict(dict)
     for pos, file, rules, gap in PARTS_OF_SPEECH:
-        numbers = {}
+        indices = {}
         for synset in reader.all_synsets(pos):
-            numbers[synset.offset()] = len(glosses)
+            indices[synset.offset()] = len(glosses)
             glosses.append(synset.definition())
         irregular = defaultdict(list)
         with reader.open(f"{file}.exc") as lines:
@@ -118,7 +118,7 @@ def glosses_and_senses(reader: Any) -> tuple[list[str], dict[str, list[int]]]:
                     irregular[lookup_key(base)].append(lookup_key(form))
         # NLTK's public `synsets` would mix in other lemmas by its own guesses at inflection.
         lemmas = [
-            (lookup_key(lemma), dict.fromkeys(numbers[offset] for offset in offsets[pos]))
+            (lookup_key(lemma), dict.fromkeys(indices[offset] for offset in offsets[pos]))
             for lemma, offsets in reader._lemma_pos_offset_map.items()
             if pos in offsets
         ]

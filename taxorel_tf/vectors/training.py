@@ -46,7 +46,7 @@ class VectorSettings:
 
 
 class PhraseJoiner:
-    """Tokenises text so that the longest known phrase at each place is one token.
+    """Tokenises text so that the longest known phrase at each position is one token.
 
     >>> PhraseJoiner(["sea lion", "Sea Lion Island"]).tokens("A sea lion on Sea Lion Island")
     ['a', 'sea_lion', 'on', 'sea_lion_island']
