@@ -63,9 +63,7 @@ def test_a_glossary_without_definitions_is_refused():
 
 
 def test_missing_wordnet_is_an_error_with_a_remedy(no_wordnet):
-    with pytest.raises(
-        TaxorelError, match=r"not known.*nltk\.downloader wordnet.*NLTK_DATA"
-    ):
+    with pytest.raises(TaxorelError, match=r"not known.*nltk\.downloader wordnet.*NLTK_DATA"):
         first_sense("cat")
 
 
