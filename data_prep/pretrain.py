@@ -32,15 +32,15 @@ RECIPES = {
             concepts=2500,
             common_words=26_000,
             rare_leaves=22_000,
-            backbone_steps=600,
-            head_steps=3000,
+            backbone_steps=1200,
+            head_steps=2500,
         ),
     ),
     "multilingual": (
         Settings(
             init="base", backbone=MULTILINGUAL_BACKBONE, tuned_layers=4, vocabulary_size=0, l2=2e-6
         ),
-        Plan(concepts=900, common_words=3000, rare_leaves=0, backbone_steps=300, head_steps=1000),
+        Plan(concepts=900, common_words=3000, rare_leaves=0, backbone_steps=500, head_steps=1000),
     ),
 }
 _ANSWERS = {

@@ -12,8 +12,8 @@ class Plan:
     )
     common_words: int = setting(10_000, "WordNet's words that come with all their senses", least=0)
     rare_leaves: int = setting(3000, "other leaves of WordNet that are taken", least=0)
-    backbone_steps: int = setting(150, "steps of about 150 texts that train the backbone", least=0)
-    head_steps: int = setting(500, "later steps of about 1,200 texts that train the rest", least=1)
+    backbone_steps: int = setting(200, "steps of about 90 texts that train the backbone", least=0)
+    head_steps: int = setting(500, "later steps of about 700 texts that train the rest", least=1)
     held_out_pairs: int = setting(6000, "pairs kept for calibration and for a test", least=2)
 
     def __post_init__(self) -> None:

@@ -38,9 +38,9 @@ from taxorel_tf.training.tensorboard import Dashboard, full_disk_as_os_error
 from taxorel_tf.training.workspace import RESUME, fingerprint, workspace
 
 _LABELS = Labels(list(RELATIONS), {name: number for number, name in enumerate(RELATIONS)})
-_BACKBONE_MIX = Mix(anchors=20, dictionary_share=0.3, max_senses=1)
+_BACKBONE_MIX = Mix(anchors=16, dictionary_share=0.3, max_senses=1)
 _HEAD_MIX = Mix(anchors=96, dictionary_share=0.75, max_senses=8)
-_BACKBONE_RATE, _HEAD_RATE = 6e-4, 1e-3
+_BACKBONE_RATE, _HEAD_RATE = 5e-4, 1e-3
 _SHARE_OF_RATE_TO_CONTINUE = 0.3
 # A run can resume after each epoch.
 _STEPS_AN_EPOCH = {"backbone": 100, "head": 500}

@@ -13,7 +13,7 @@ from taxorel_tf.training.trainer import Batch, Epoch, Trainer
 
 _RANKING_SHARPNESS = 25.0
 # While the backbone learns, ranking matters most. The head is finished afterwards.
-_RANKING_WEIGHTS = {"backbone": 2.0, "head": 0.4}
+_RANKING_WEIGHTS = {"backbone": 3.0, "head": 0.4}
 _PAIRING_WEIGHT = 0.3
 _BACKBONE_SHARE_OF_RATE = 0.25
 
