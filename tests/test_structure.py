@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.sparse.csgraph import shortest_path
 
 from taxorel_tf.curation.audit.structure import structural_findings
-from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
+from taxorel_tf.taxonomy.concepts import Concept, Obsolete, Taxonomy
 from taxorel_tf.taxonomy.graph import Graph
 
 SIZE = 12
@@ -21,8 +23,10 @@ def numbered(edges, size=SIZE):
     return Taxonomy.of(concepts, [(str(child), str(parent)) for child, parent in edges])
 
 
-def audit(taxonomy, kind, doubt=None):
-    findings = structural_findings(taxonomy, doubt or [0] * len(taxonomy.edges))
+def audit(taxonomy, kind, weakness=None):
+    findings = structural_findings(
+        taxonomy, Graph.of(taxonomy), weakness or [0] * len(taxonomy.edges)
+    )
     return [finding for finding in findings if finding.kind == kind]
 
 
@@ -99,14 +103,40 @@ def test_namesakes_are_a_warning_only_if_nothing_tells_them_apart(
     assert (duplicate.level, duplicate.id, duplicate.parent) == (level, "b", "a")
 
 
-def test_unknown_parents_and_orphans():
-    concepts = [Concept(key, key) for key in ("tree", "oak", "elm", "fir", "moss")]
-    taxonomy = Taxonomy.of(concepts, [("oak", "tree"), ("elm", "Tree"), ("fir", "conifer")])
-    assert [
-        (finding.kind, finding.id, finding.parent, finding.suggested_parent)
-        for finding in structural_findings(taxonomy, [0])
-    ] == [
-        ("unknown_parent", "elm", "Tree", "tree"),
-        ("unknown_parent", "fir", "conifer", ""),
-        ("orphan", "moss", "", ""),
-    ]
+def test_an_only_child_may_repeat_its_parents_name():
+    names = {"01": "Crops", "01.3": "Seeds", "01.30": "Seeds", "01.300": "Seeds", "01.4": "Nuts"}
+    concepts = [Concept(*pair) for pair in names.items()]
+    links = [("01.3", "01"), ("01.30", "01.3"), ("01.300", "01.30")]
+    assert audit(Taxonomy.of(concepts, [*links, ("01.4", "01")]), "duplicate_term") == []
+    (duplicate,) = audit(Taxonomy.of(concepts, [*links, ("01.4", "01.3")]), "duplicate_term")
+    assert duplicate.id == "01.30"
+
+
+def test_redundant_edges_are_found_across_passes(monkeypatch):
+    monkeypatch.setattr("taxorel_tf.curation.audit.redundancy._BITS_A_PASS", 3)
+    edges = {(low, up) for low in range(SIZE) for up in range(low)}
+    assert ends(audit(numbered(edges), "redundant_edge")) == {(a, b) for a, b in edges if a - b > 1}
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("Tree", "T:1"),
+        ("conifre", "T:2"),
+        ("softwood", "T:2"),
+        ("t:2", "T:2"),
+        ("T:9", ""),  # another number is another concept
+        ("free", ""),  # as near to "fret" as to "tree"
+        ("larch", ""),  # would close a cycle
+        ("T:7", "T:2"),
+        ("T:8", "T:2"),
+    ],
+)
+def test_an_unknown_parent_gets_its_near_spelling_or_its_replacement(written, meant):
+    concepts = [Concept("T:1", "tree"), Concept("T:2", "conifer", synonyms=("softwood",))]
+    concepts += [Concept("T:3", "pine"), Concept("T:4", "Larch"), Concept("T:5", "fret")]
+    taxonomy = Taxonomy.of(concepts, [("T:2", "T:1"), ("T:3", written), ("T:4", "T:3")])
+    obsolete = {"T:7": Obsolete("gymnosperm", ("T:2",)), "T:8": Obsolete("fir tree", ("T:7",))}
+    (finding,) = audit(replace(taxonomy, obsolete=obsolete), "unknown_parent")
+    assert (finding.id, finding.parent, finding.suggested_parent) == ("T:3", written, meant)
+    assert ("obsolete" in finding.message) == (written in obsolete)

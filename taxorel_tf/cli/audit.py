@@ -7,25 +7,30 @@ from pathlib import Path
 import taxorel_tf
 from taxorel_tf import defaults
 from taxorel_tf.cli.commands import Commands, add_output_flag
+from taxorel_tf.cli.llm_flags import add_llm_flags, llm_from
 from taxorel_tf.cli.model_flags import model_files, model_from
-from taxorel_tf.cli.taxonomy_flags import add_taxonomy
+from taxorel_tf.cli.taxonomy_flags import add_taxonomy, read_options
 from taxorel_tf.formats.outputs import check_output, write_table
 from taxorel_tf.review.findings import LEVELS
 
+_REPORTS = (".html", ".md")
+
 
 def audit(flags: Namespace) -> int:
-    """List what is probably wrong in a taxonomy, worst first."""
-    is_report = Path(flags.output or "").suffix.casefold() == ".html"
-    inputs = [flags.taxonomy, flags.decisions, *model_files(flags)]
-    check_output(flags.output, inputs, also=[".html"])
+    """List what is probably wrong in a taxonomy, or in a change to it, worst first."""
+    is_report = Path(flags.output or "").suffix.casefold() in _REPORTS
+    inputs = [flags.taxonomy, flags.base, flags.decisions, *model_files(flags)]
+    check_output(flags.output, inputs, also=_REPORTS)
     findings = taxorel_tf.audit(
         flags.taxonomy,
+        base=flags.base,
         all_edges=flags.all_edges,
         limit=flags.limit,
         decisions=flags.decisions,
         report=flags.output if is_report else None,
-        language=flags.language,
         checkpoint=model_from(flags),
+        llm=llm_from(flags),
+        **read_options(flags),
     )
     if is_report:
         logging.getLogger(__name__).info(
@@ -40,7 +45,12 @@ def audit(flags: Namespace) -> int:
 def add_commands(commands: Commands) -> None:
     flags = commands.add(audit)
     add_taxonomy(flags)
-    add_output_flag(flags, "an .html page for review")
+    flags.add_argument(
+        "--base",
+        metavar="EARLIER",
+        help="judge only what has changed since this file, or git revision of TAXONOMY",
+    )
+    add_output_flag(flags, "an .html page for review, or an .md comment for a pull request")
     flags.add_argument("--all_edges", action="store_true", help="give every edge a row and score")
     flags.add_argument(
         "--limit",
@@ -53,3 +63,4 @@ def add_commands(commands: Commands) -> None:
         "--fail_on", choices=LEVELS, help="exit with status 1 if a finding is this bad or worse"
     )
     flags.add_argument("--decisions", metavar="FILE", help="leave out what this file has judged")
+    add_llm_flags(flags)

@@ -1,21 +1,28 @@
-"""An audit: the model's doubts and the structural faults, as one queue for review."""
+"""An audit, of a whole taxonomy or of a change to it, as one queue for review."""
 
 import logging
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import fields, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from taxorel_tf.curation.audit.edge_findings import edge_findings
-from taxorel_tf.curation.audit.structure import structural_findings
+from taxorel_tf.curation.audit.change import check_change
+from taxorel_tf.curation.audit.direction import upside_down
+from taxorel_tf.curation.audit.edge_findings import UNREMARKABLE
+from taxorel_tf.curation.audit.grouping import grouped
+from taxorel_tf.curation.audit.judges import JOB, Judges
+from taxorel_tf.curation.audit.result import Result
+from taxorel_tf.curation.audit.whole import check_whole
 from taxorel_tf.curation.encodings import Encoder
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
+from taxorel_tf.curation.second_opinion.endpoint import LanguageModel
 from taxorel_tf.models.labels import UNREADABLE
 from taxorel_tf.review.decisions import Decision, undecided
-from taxorel_tf.review.findings import Finding, worst_first
+from taxorel_tf.review.findings import COLUMNS, Finding, worst_first
 from taxorel_tf.taxonomy.concepts import Taxonomy
+from taxorel_tf.taxonomy.releases import Releases
 
 log = logging.getLogger(__name__)
 
@@ -24,35 +31,82 @@ def audit_taxonomy(
     taxonomy: Taxonomy,
     encoder: Encoder,
     *,
+    base: Taxonomy | None,
     all_edges: bool,
     limit: int,
-    decisions: Iterable[Decision],
+    decisions: Sequence[Decision],
+    llm: LanguageModel | None,
+) -> Result:
+    """The open findings, worst first: all errors, and at most `limit` of each other kind."""
+    taxonomy, judges = in_order_of_id(taxonomy), Judges.from_json(encoder.fitted[JOB])
+    encoded = EncodedTaxonomy(taxonomy, encoder)
+    releases = base and Releases(in_order_of_id(base), taxonomy)
+    may_be_turned = releases is None or releases.is_new_edge.mean() > 0.5
+    turned = undecided(upside_down(taxonomy, encoded), decisions) if may_be_turned else []
+    if turned and not all_edges:
+        return Result(turned)
+
+    # The second opinion may doubt an edge in which the first sees nothing.
+    every_edge = all_edges or llm is not None
+    if releases is None:
+        result = check_whole(taxonomy, encoded, judges, all_edges=every_edge)
+    else:
+        result = check_change(releases, encoded, judges, all_edges=every_edge)
+    if result.summary:
+        log.info(result.summary)
+    findings = turned + undecided(result.findings, decisions)
+    if llm is not None:
+        findings = _reconsidered(findings, taxonomy, llm, all_edges=all_edges)
+    if all_edges:
+        return replace(result, findings=worst_first(findings))
+    findings = grouped(worst_first(findings))
+    kept = _shortened(findings, limit)
+    if left_out := len(findings) - len(kept):
+        log.info("%d lesser findings are left out; raise --limit to see them", left_out)
+    return replace(result, findings=kept, left_out=left_out)
+
+
+def _reconsidered(
+    findings: list[Finding], taxonomy: Taxonomy, llm: LanguageModel, *, all_edges: bool
 ) -> list[Finding]:
-    """The undecided findings, worst first: all errors, and at most `limit` of each other kind."""
-    taxonomy = _in_order_of_id(taxonomy)
-    findings, weakness = edge_findings(
-        taxonomy, EncodedTaxonomy(taxonomy, encoder), all_edges=all_edges
-    )
-    findings = worst_first(undecided(structural_findings(taxonomy, weakness) + findings, decisions))
-    return findings if all_edges else _shortened(findings, limit)
+    from taxorel_tf.curation.second_opinion.findings import reconsider_findings
+
+    return [
+        revised
+        for finding, revised in zip(
+            findings, reconsider_findings(findings, taxonomy, llm), strict=True
+        )
+        if all_edges or revised.level != "note" or not finding.message.endswith(UNREMARKABLE)
+    ]
 
 
-def findings_table(findings: Iterable[Finding]) -> pd.DataFrame:
+def findings_table(findings: Sequence[Finding]) -> pd.DataFrame:
     """A row for each finding, with no score for an edge that the model cannot read."""
-    columns = [field.name for field in fields(Finding)]
-    table = pd.DataFrame(map(vars, findings), columns=columns).astype({"score": float})
+    rows = [
+        [
+            *finding.row.values(),
+            finding.replaces.id if finding.replaces else "",
+            "|".join(member.id for member in finding.members),
+        ]
+        for finding in findings
+    ]
+    table = pd.DataFrame(rows, columns=[*COLUMNS, "replaces", "members"]).astype({"score": float})
     return table.assign(score=table["score"].mask(table["relation"] == UNREADABLE))
 
 
-def _in_order_of_id(taxonomy: Taxonomy) -> Taxonomy:
+def in_order_of_id(taxonomy: Taxonomy) -> Taxonomy:
     """So that sorting a file's rows changes no finding."""
-    order = sorted(range(len(taxonomy.concepts)), key=lambda place: taxonomy.concepts[place].id)
-    moved_to = np.argsort(order)
+    order = sorted(range(len(taxonomy.concepts)), key=lambda index: taxonomy.concepts[index].id)
+    moved = np.argsort(order)
+    to = moved.tolist()
     return replace(
         taxonomy,
-        concepts=[taxonomy.concepts[place] for place in order],
-        edges=np.unique(moved_to[taxonomy.edges], axis=0),
-        unknown_parents=sorted((int(moved_to[low]), up) for low, up in taxonomy.unknown_parents),
+        concepts=[taxonomy.concepts[index] for index in order],
+        edges=np.unique(moved[taxonomy.edges], axis=0),
+        unknown_parents=sorted((to[low], up) for low, up in taxonomy.unknown_parents),
+        outside_parents=sorted((to[low], up) for low, up in taxonomy.outside_parents),
+        relations={name: moved[pairs] for name, pairs in taxonomy.relations.items()},
+        edge_kinds={(to[low], to[up]): kind for (low, up), kind in taxonomy.edge_kinds.items()},
     )
 
 
@@ -62,6 +116,4 @@ def _shortened(findings: list[Finding], limit: int) -> list[Finding]:
         counts[finding.kind] += 1
         if finding.level == "error" or counts[finding.kind] <= limit:
             kept.append(finding)
-    if left_out := len(findings) - len(kept):
-        log.info("%d lesser findings are left out; raise --limit to see them", left_out)
     return kept

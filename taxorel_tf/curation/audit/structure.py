@@ -2,10 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
+from itertools import filterfalse
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from taxorel_tf.curation.audit.redundancy import implied_edges
+from taxorel_tf.curation.audit.unknown_parents import unknown_parents
 from taxorel_tf.language.text import lookup_key
 from taxorel_tf.review.findings import Finding, Level
 from taxorel_tf.taxonomy.concepts import Taxonomy
@@ -16,36 +19,34 @@ _CYCLE_ROUNDS = 10
 _CYCLE_TERMS_SHOWN = 12
 
 
-def structural_findings(taxonomy: Taxonomy, doubt: ArrayLike) -> list[Finding]:
-    """Cycles, unknown parents, duplicate terms, orphans and redundant edges.
+def structural_findings(taxonomy: Taxonomy, graph: Graph, weakness: ArrayLike) -> list[Finding]:
+    """Cycles, unknown parents, duplicate terms and redundant edges.
 
-    `doubt` has a figure for each of `taxonomy.edges`, higher for a more doubtful one.
+    `weakness` has a number for each of `taxonomy.edges`. A cycle is cut where it is highest.
     """
-    graph = Graph.of(taxonomy)
     return [
-        *_cycles(taxonomy, graph, np.nan_to_num(np.asarray(doubt, float))),
-        *_unknown_parents(taxonomy),
+        *_cycles(taxonomy, graph, np.nan_to_num(np.asarray(weakness, float))),
+        *unknown_parents(taxonomy, graph),
         *_duplicate_terms(taxonomy, graph),
-        *_orphans(taxonomy),
         *_redundant_edges(taxonomy, graph),
     ]
 
 
-def _cycles(taxonomy: Taxonomy, graph: Graph, doubt: np.ndarray) -> Iterator[Finding]:
+def _cycles(taxonomy: Taxonomy, graph: Graph, weakness: np.ndarray) -> Iterator[Finding]:
     """Cut the weakest edge of each tangle, and look again, as cycles may share nodes."""
     edges, concepts = taxonomy.edges, taxonomy.concepts
     uncut = edges[:, 0] != edges[:, 1]
     for node in edges[~uncut, 0].tolist():
         yield _cycle(taxonomy, [node, node])
 
-    def weakness(edge: np.integer) -> tuple[float, str, str]:
+    def order(edge: np.integer) -> tuple[float, str, str]:
         # Ids break ties, so that the order of the rows does not change what is reported.
-        return doubt[edge], concepts[edges[edge, 0]].id, concepts[edges[edge, 1]].id
+        return weakness[edge], concepts[edges[edge, 0]].id, concepts[edges[edge, 1]].id
 
     for _ in range(_CYCLE_ROUNDS):
         ends = graph.components[edges]
         uncut &= ends[:, 0] == ends[:, 1]
-        weakest = {ends[edge, 0]: edge for edge in sorted(np.flatnonzero(uncut), key=weakness)}
+        weakest = {ends[edge, 0]: edge for edge in sorted(np.flatnonzero(uncut), key=order)}
         if not weakest:
             return
         for edge in weakest.values():
@@ -66,61 +67,36 @@ def _cycle(taxonomy: Taxonomy, nodes: list[int]) -> Finding:
     )
 
 
-def _unknown_parents(taxonomy: Taxonomy) -> Iterator[Finding]:
-    if not taxonomy.unknown_parents:
-        return
-    spelled_alike = defaultdict(set)
-    for concept in taxonomy.concepts:
-        for name in (concept.id, concept.term):
-            spelled_alike[lookup_key(name)].add(concept)
-    for place, parent in taxonomy.unknown_parents:
-        child = taxonomy.concepts[place]
-        message = f"The parent “{parent}” is not in the file, or is obsolete."
-        alike = spelled_alike[lookup_key(parent)]
-        meant_id = meant_term = ""
-        if len(alike) == 1 and child not in alike:
-            (meant,) = alike
-            meant_id, meant_term = meant.id, meant.term
-            message += f" It may mean “{meant.term}”, whose id is “{meant.id}”."
-        yield Finding(
-            "error",
-            "unknown_parent",
-            child.id,
-            child.term,
-            parent,
-            score=1.0,
-            suggested_parent=meant_id,
-            suggested_parent_term=meant_term,
-            message=message,
-        )
-
-
 def _duplicate_terms(taxonomy: Taxonomy, graph: Graph) -> Iterator[Finding]:
     """Compare each concept with its namesakes of lower id, which reordering does not change."""
     namesakes = defaultdict(list)
-    for place, concept in enumerate(taxonomy.concepts):
-        namesakes[lookup_key(concept.plain_term) or concept.term, concept.language].append(place)
-    for places in namesakes.values():
-        if len(places) > 1:
-            places.sort(key=lambda place: taxonomy.concepts[place].id)
-            yield from _duplicates_among(places, taxonomy, graph)
+    for index, concept in enumerate(taxonomy.concepts):
+        namesakes[lookup_key(concept.plain_term) or concept.term, concept.language].append(index)
+
+    def is_filler(index: int) -> bool:
+        return any(repeats_its_parent(taxonomy, graph, index, up) for up in graph.parents[index])
+
+    for indices in namesakes.values():
+        if len(indices) > 1:
+            indices.sort(key=lambda index: taxonomy.concepts[index].id)
+            yield from _duplicates_among([*filterfalse(is_filler, indices)], taxonomy, graph)
 
 
-def _duplicates_among(places: list[int], taxonomy: Taxonomy, graph: Graph) -> Iterator[Finding]:
+def _duplicates_among(indices: list[int], taxonomy: Taxonomy, graph: Graph) -> Iterator[Finding]:
     first_with: dict[Hashable, int] = {}
-    for place in places:
-        concept = taxonomy.concepts[place]
+    for index in indices:
+        concept = taxonomy.concepts[index]
         meaning = lookup_key(concept.plain_definition)
         # Sharing a parent is a sign only where no definition tells the two apart.
-        traits = [meaning] if meaning else graph.parents[place]
-        twins = {first_with.setdefault(trait, place) for trait in traits} - {place}
+        traits = [meaning] if meaning else graph.parents[index]
+        twins = {first_with.setdefault(trait, index) for trait in traits} - {index}
         level: Level
         if twins:
             twin = min(twins, key=lambda other: taxonomy.concepts[other].id)
             level, score = "warning", 0.9 if meaning else 0.7
             why = f"the same name and the same {'definition' if meaning else 'parent'}"
-        elif place != places[0]:
-            twin, level, score = places[0], "note", 0.1
+        elif index != indices[0]:
+            twin, level, score = indices[0], "note", 0.1
             why = "the same name, but may mean something else"
         else:
             continue
@@ -129,42 +105,30 @@ def _duplicates_among(places: list[int], taxonomy: Taxonomy, graph: Graph) -> It
             taxonomy,
             level,
             "duplicate_term",
-            child=place,
+            child=index,
             parent=twin,
             score=score,
             message=message,
         )
 
 
-def _orphans(taxonomy: Taxonomy) -> Iterator[Finding]:
-    linked = [*taxonomy.edges.ravel(), *(child for child, _ in taxonomy.unknown_parents)]
-    for place in np.setdiff1d(np.arange(len(taxonomy.concepts)), linked).tolist():
-        message = f"“{taxonomy.concepts[place].term}” has no parent and no children."
-        yield Finding.about(taxonomy, "warning", "orphan", child=place, score=0.5, message=message)
+def repeats_its_parent(taxonomy: Taxonomy, graph: Graph, child: int, parent: int) -> bool:
+    """Classifications fill their levels with an only child that has its parent's name."""
+    if len(graph.children[parent]) > 1:
+        return False
+    low, high = (lookup_key(taxonomy.concepts[index].plain_term) for index in (child, parent))
+    return low == high
 
 
 def _redundant_edges(taxonomy: Taxonomy, graph: Graph) -> Iterator[Finding]:
-    """Edges that another parent implies. A path round a cycle does not count."""
-    component = graph.components
-    for child, all_parents in enumerate(graph.parents):
-        if len(all_parents) < 2:
-            continue
-        parents = np.array([up for up in all_parents if component[up] != component[child]], int)
-        for parent in parents.tolist():
-            if len(graph.children[parent]) < 2:
-                continue
-            deeper = parents[graph.levels[parents] > graph.levels[parent]]
-            if len(deeper) and (is_between := graph.is_under(deeper, parent)).any():
-                term, above, between = (
-                    taxonomy.concepts[place].term
-                    for place in (child, parent, deeper[is_between.argmax()])
-                )
-                yield Finding.about(
-                    taxonomy,
-                    "note",
-                    "redundant_edge",
-                    child=child,
-                    parent=parent,
-                    score=0.3,
-                    message=f"“{term}” is already under “{above}” through “{between}”.",
-                )
+    for child, parent, through in implied_edges(graph):
+        term, above, between = (taxonomy.concepts[index].term for index in (child, parent, through))
+        yield Finding.about(
+            taxonomy,
+            "note",
+            "redundant_edge",
+            child=child,
+            parent=parent,
+            score=0.3,
+            message=f"“{term}” is already under “{above}” through “{between}”.",
+        )

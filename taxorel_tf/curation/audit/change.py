@@ -1,0 +1,164 @@
+"""The check of a change: only what differs from an earlier release can be a finding."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, logit
+
+from taxorel_tf.curation.audit.change_scores import judged_changes, judged_pairs
+from taxorel_tf.curation.audit.edge_findings import doubtful_edges, unjudged_edges, with_denials
+from taxorel_tf.curation.audit.judges import Judges
+from taxorel_tf.curation.audit.missing_edges import parentless, roots_of
+from taxorel_tf.curation.audit.offers import Offers, Proposals
+from taxorel_tf.curation.audit.result import Result
+from taxorel_tf.curation.audit.structure import structural_findings
+from taxorel_tf.curation.features.candidate_table import PAIR
+from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
+from taxorel_tf.review.findings import Finding
+from taxorel_tf.taxonomy.releases import Releases
+
+# In log-odds: how far below a warning a note starts, and by how much new words must hurt an edge.
+_NOTE_MARGIN, _WORSE = 0.7, 2.0
+
+
+def check_change(
+    releases: Releases, encoded: EncodedTaxonomy, judges: Judges, *, all_edges: bool
+) -> Result:
+    """`encoded` is the later release."""
+    taxonomy, changed = releases.later, releases.changed_edges
+    findings = list(unjudged_edges(taxonomy, encoded, changed[PAIR].to_numpy(), with_loops=False))
+    readable = changed[encoded.readable[changed[PAIR].to_numpy()].all(axis=1)]
+    if len(readable):
+        findings += _changed_edges(releases, encoded, judges, readable, all_edges)
+
+    was_root = np.isin(releases.earlier_index, roots_of(releases.earlier))
+    roots = roots_of(taxonomy)
+    findings += _lost_edges(releases, encoded, judges, roots)
+    # A concept that lost its last parent has that finding, which names the parent.
+    new_roots = np.setdiff1d(roots[~was_root[roots]], releases.lost_edges[:, 0])
+    findings += parentless(taxonomy, encoded, judges, new_roots)
+    shares = judges.real_shares
+    trust = (
+        f"In trials, {shares['wrong changes']:.0%} of the changes that were made at random got a "
+        f"warning, and {shares['right changes']:.0%} of those that curators made."
+    )
+    return Result([*_new_faults(releases), *findings], _summary(releases), {"warning": trust})
+
+
+def _changed_edges(
+    releases: Releases,
+    encoded: EncodedTaxonomy,
+    judges: Judges,
+    changed: pd.DataFrame,
+    all_edges: bool,
+) -> Iterator[Finding]:
+    taxonomy, thresholds = releases.later, judges.thresholds
+    edges, features, offered = judged_changes(encoded, judges, changed)
+    edges["score"] = expit(judges.changed(features))
+    edges = with_denials(taxonomy, encoded, edges, thresholds)
+    margin = logit(edges["score"].clip(1e-6, 1 - 1e-6)) - logit(thresholds.change)
+    is_listed = (margin >= -_NOTE_MARGIN) | edges["is_denied"]
+    # An edge that was as odd before its words changed, or that was true before, is no new fault.
+    is_old = edges["was_implied"].to_numpy().copy()
+    reworded = np.flatnonzero(is_listed & (edges["change"] == "reworded"))
+    is_old[reworded] = ~_is_worse(releases, encoded, judges, edges.iloc[reworded])
+    levels = np.select([is_old, margin >= 0, is_listed], ["", "warning", "note"], "")
+    edges = edges.assign(level=levels, preface=[_preface(releases, e) for e in edges.itertuples()])
+    listed = edges if all_edges else edges[edges["level"] != ""]
+    offers = Offers(taxonomy, Proposals(taxonomy, encoded), offered, listed["child"], thresholds)
+    return doubtful_edges(taxonomy, encoded, listed, offers)
+
+
+def _is_worse(
+    releases: Releases, encoded: EncodedTaxonomy, judges: Judges, edges: pd.DataFrame
+) -> np.ndarray:
+    """Whether each reworded edge fits much worse than it did in its earlier words."""
+    is_worse = np.ones(len(edges), bool)
+    if len(edges):
+        earlier = EncodedTaxonomy(releases.earlier, encoded.encoder)
+        pairs = pd.DataFrame(releases.earlier_index[edges[PAIR].to_numpy()], columns=PAIR)
+        before = pairs.merge(judged_pairs(earlier, judges, pairs), how="left")["misplaced"]
+        is_worse = ~(edges["misplaced"].to_numpy() < before.to_numpy() + _WORSE)
+    return is_worse
+
+
+def _preface(releases: Releases, edge: pd.Series) -> str:
+    if edge.change == "added":
+        return "New edge. "
+    if edge.change == "moved":
+        return f"Moved from “{releases.later.concepts[edge.former].term}”. "
+    index = edge.child if releases.is_reworded[edge.child] else edge.parent
+    was, now = (
+        releases.earlier.concepts[releases.earlier_index[index]],
+        releases.later.concepts[index],
+    )
+    if was.term == now.term:
+        return f"“{now.term}” was redefined. "
+    return f"“{was.term}” was renamed “{now.term}”. "
+
+
+def _lost_edges(
+    releases: Releases, encoded: EncodedTaxonomy, judges: Judges, roots: np.ndarray
+) -> Iterator[Finding]:
+    """Taking away an edge that looks wrong is no fault, unless it was the concept's last."""
+    taxonomy, lost = releases.later, pd.DataFrame(releases.lost_edges, columns=PAIR)
+    # A parent that is misspelt has its own finding.
+    lost = lost[~lost["child"].isin([child for child, _ in taxonomy.unknown_parents])]
+    lost = lost[~encoded.graph.is_under(lost["parent"], lost["child"])]
+    lost = lost.merge(judged_pairs(encoded, judges, lost), how="left")
+    lost = lost.assign(score=expit(-lost["misplaced"].fillna(0)), is_last=lost["child"].isin(roots))
+    for edge in lost[lost["is_last"] | (lost["score"] >= 0.5)].itertuples():
+        child, parent = taxonomy.concepts[edge.child].term, taxonomy.concepts[edge.parent].term
+        rest = "and now has no parent" if edge.is_last else "though it fits there"
+        # A branch may have been made a root on purpose.
+        is_fault = edge.is_last and (edge.score >= 0.5 or not encoded.graph.children[edge.child])
+        yield Finding.about(
+            taxonomy,
+            "warning" if is_fault else "note",
+            "lost_edge",
+            child=edge.child,
+            parent=edge.parent,
+            suggested_parent=edge.parent,
+            score=edge.score,
+            message=f"“{child}” is no longer under “{parent}”, {rest}.",
+        )
+
+
+def _new_faults(releases: Releases) -> Iterator[Finding]:
+    """The structural findings that the earlier release did not have."""
+    earlier, later = releases.earlier, releases.later
+    later_ids = {
+        concept.id: later.concepts[index].id if index >= 0 else None
+        for concept, index in zip(earlier.concepts, releases.later_index.tolist(), strict=True)
+    }
+    known = {
+        (one.kind, one.level, frozenset(later_ids.get(end, end) for end in (one.id, one.parent)))
+        for one in structural_findings(
+            earlier, releases.earlier_graph, np.zeros(len(earlier.edges))
+        )
+    }
+    new_edges = set(map(tuple, later.edges[releases.is_new_edge].tolist()))
+    is_touched = releases.is_reworded | (releases.earlier_index < 0)
+    is_touched[later.edges[releases.is_new_edge, 0]] = True
+    for finding in structural_findings(later, releases.later_graph, releases.is_new_edge):
+        ends = tuple(later.indices.get(end, -1) for end in (finding.id, finding.parent))
+        if finding.kind == "cycle":
+            is_new = ends in new_edges
+        else:
+            is_new = (
+                finding.kind,
+                finding.level,
+                frozenset((finding.id, finding.parent)),
+            ) not in known
+            # When one of three namesakes is deleted, the other two are paired anew.
+            is_new &= finding.kind != "duplicate_term" or is_touched[list(ends)].any()
+        if is_new:
+            yield finding
+
+
+def _summary(releases: Releases) -> str:
+    counts = releases.changed_edges["change"].value_counts().to_dict()
+    counts["lost"] = len(releases.lost_edges)
+    kinds = [f"{counts[k]:,} {k}" for k in ("added", "moved", "reworded", "lost") if counts.get(k)]
+    return f"Changed edges: {', '.join(kinds)}." if kinds else "No edge has changed."

@@ -1,0 +1,47 @@
+"""The scores of a few edges, for which the rest of the taxonomy need not be judged."""
+
+import numpy as np
+import pandas as pd
+
+from taxorel_tf.curation.audit.edge_features import rows_of
+from taxorel_tf.curation.audit.edge_scores import judged_edges, offers, ranked
+from taxorel_tf.curation.audit.judges import Judges
+from taxorel_tf.curation.features.candidate_table import PAIR, joined
+from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
+from taxorel_tf.curation.features.text import as_table
+
+_MAX_LEAD = 8
+
+
+def judged_changes(
+    encoded: EncodedTaxonomy, judges: Judges, changed: pd.DataFrame
+) -> list[pd.DataFrame]:
+    """Some of `Releases.changed_edges` as judged, the features of `judges.changed`, and offers."""
+    has_former = (changed["former"] >= 0) & encoded.readable[changed["former"]]
+    formers = changed.assign(parent=changed["former"])[has_former]
+    parts = []
+    for table, scores in ranked(encoded, judges, changed["child"].to_numpy(), also=formers):
+        edges = changed[changed["child"].isin(table.pairs["child"])]
+        edges = judged_edges(encoded, judges, table, scores, edges)
+        child, parent, former = edges[[*PAIR, "former"]].to_numpy().T
+        rows = rows_of(table.pairs, child, former)
+        lead = (edges["fit"].to_numpy() - scores[rows]).clip(-_MAX_LEAD, _MAX_LEAD)
+        is_move = rows >= 0
+        columns = {
+            "misplaced": edges["misplaced"].to_numpy(),
+            "is a move": is_move,
+            "lead over the former parent": lead * is_move,
+            "below the former parent": encoded.graph.is_under(parent, former) & is_move,
+        }
+        parts.append([edges, as_table(columns), offers(encoded, table, scores)])
+    return joined(parts)
+
+
+def judged_pairs(encoded: EncodedTaxonomy, judges: Judges, pairs: pd.DataFrame) -> pd.DataFrame:
+    """Those of `pairs` that the model can read, edges or not, with the log-odds `misplaced`."""
+    pairs = pairs[encoded.readable[pairs[PAIR].to_numpy()].all(axis=1)]
+    parts = [pairs[:0].assign(misplaced=np.zeros(0))]
+    for table, scores in ranked(encoded, judges, pairs["child"].to_numpy(), also=pairs):
+        own = pairs[pairs["child"].isin(table.pairs["child"])]
+        parts.append(judged_edges(encoded, judges, table, scores, own)[[*PAIR, "misplaced"]])
+    return pd.concat(parts)

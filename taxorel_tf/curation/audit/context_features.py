@@ -1,0 +1,88 @@
+"""Features that draw on a child's present edges, and so cannot be had for a planted one."""
+
+import numpy as np
+import pandas as pd
+
+from taxorel_tf.curation.audit.edge_features import best_rows
+from taxorel_tf.curation.audit.name_patterns import NamePatterns
+from taxorel_tf.curation.features.candidate_table import PAIR, CandidateTable
+from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
+from taxorel_tf.curation.features.text import as_table
+from taxorel_tf.curation.learning.fitting import log_shares
+from taxorel_tf.curation.matrices import cosines, divided, paired, strongest
+
+_ABSENT_A_CHILD, _PARENTS_FOLLOWED = 3, 3
+_MAX_PARENTS, _MAX_CHILDREN = 4, 20
+_GAIN_FEATURES = ["words in lineage", "ancestors held", "rewrite consistency", "same head", "share"]
+
+
+def removal_features(encoded: EncodedTaxonomy, edges: pd.DataFrame) -> pd.DataFrame:
+    """`edges` has all present ones, with the log-odds `misplaced`. Faults come in families."""
+    child, parent = edges[PAIR].to_numpy().T
+    misplaced = (edges["misplaced"] - edges["misplaced"].median()).to_numpy()
+
+    def among_the_others(family: np.ndarray) -> np.ndarray:
+        return (np.bincount(family, misplaced)[family] - misplaced) / np.bincount(family)[family]
+
+    levels = np.log1p(encoded.graph.levels)
+    return as_table(
+        {
+            "misplaced": misplaced,
+            "siblings misplaced": among_the_others(parent),
+            "co-parents misplaced": among_the_others(child),
+            "parents": np.log(np.diff(encoded.up.indptr)[child].clip(max=_MAX_PARENTS)),
+            "children": np.log1p(encoded.child_counts[child].clip(max=_MAX_CHILDREN)),
+            "depth": levels[parent] - np.median(levels[parent]),
+        }
+    )
+
+
+def gain_features(features: pd.DataFrame, dropped: np.ndarray) -> pd.DataFrame:
+    """Few, since history has few gained edges to learn from."""
+    return features[_GAIN_FEATURES].assign(dropped=dropped)
+
+
+def absent_edges(
+    encoded: EncodedTaxonomy, patterns: NamePatterns, table: CandidateTable, scores: np.ndarray
+) -> tuple[np.ndarray, pd.DataFrame]:
+    """The table's rows of each child's likeliest further parents, and their features."""
+    graph, pairs = encoded.graph, table.pairs
+    child, parent = pairs[PAIR].to_numpy().T
+    is_edge = pairs["is_edge"].to_numpy()
+    is_absent = ~is_edge & ~graph.is_under(child, parent) & ~graph.is_under(parent, child)
+    is_absent &= encoded.readable[parent]
+    by_name = patterns.features(child, parent)
+    is_listed = is_absent & pairs["is_candidate"].to_numpy()
+    rows = best_rows(pairs, scores, is_listed, _ABSENT_A_CHILD, np.unique(child))
+    rows = np.union1d(rows[rows >= 0], np.flatnonzero(is_absent & by_name["has a rewrite"]))
+    present = best_rows(pairs, scores, is_edge, 1, child[rows])[:, 0]
+    rows, present = rows[present >= 0], present[present >= 0]
+
+    shares, low, high, old = log_shares(scores, child), child[rows], parent[rows], parent[present]
+    up = strongest(encoded.up, _PARENTS_FOLLOWED)
+    above = up[high].tocoo()
+    is_held = graph.is_under(low[above.row], above.col)
+    # Which parents the candidate's own children have besides.
+    also_under = divided(encoded.down, encoded.child_counts + 1.0) @ up
+    columns = {
+        "score": scores[rows],
+        "share": shares[rows],
+        "lead over the parent": scores[rows] - scores[present],
+        "parent's share": shares[present],
+        "below the parent": graph.is_under(high, old),
+        "is a sibling": paired(up[low], up[high]) > 0,
+        "is an uncle": paired(up[old], up[high]) > 0,
+        "ancestors held": np.bincount(above.row, is_held, len(rows)) / up[high].sum(axis=1).clip(1),
+        "like the parent": cosines(encoded.vectors["meaning"], high, old),
+        "shares children with the parent": paired(also_under[high], up[low]),
+        "parents": np.log(np.diff(encoded.up.indptr)[low]),
+        "children": np.log1p(encoded.child_counts[low]),
+        "parent's children": np.log(encoded.child_counts[old]),
+        "levels gained": np.arcsinh(graph.levels[high] - graph.levels[old]),
+        "child is defined": encoded.has_definition[low],
+    }
+    columns |= {name: values[rows] for name, values in by_name.items()}
+    columns |= patterns.lineage_features(low, high)
+    features = table.features.iloc[rows].reset_index(drop=True)
+    leads = (features - table.features.to_numpy()[present]).add_prefix("lead in ")
+    return rows, pd.concat([as_table(columns), features, leads], axis=1)

@@ -1,0 +1,68 @@
+"""What the audit keeps in a checkpoint as `curation/audit.json`; see benchmarks/fit_audit.py."""
+
+from dataclasses import dataclass, fields
+from typing import Any, NamedTuple
+
+from taxorel_tf.curation.learning.fitting import Rule
+from taxorel_tf.curation.learning.network import Network
+from taxorel_tf.errors import TaxorelError
+
+JOB = "audit"
+
+
+class Thresholds(NamedTuple):
+    """Each is a probability."""
+
+    sure: float  # an edge that is so likely to be wrong is a warning
+    warning: float  # so is one of a taxonomy's worst few from here on
+    note: float
+    missing: float
+    change: float  # a changed edge is a warning from here on
+    denied: float  # below this `is_a`, the model firmly denies an edge
+
+
+@dataclass(frozen=True)
+class Judges:
+    """`ranker` scores a child's candidate parents, and the others give log-odds.
+
+    `misplaced` tells planted edges from present ones, and `dropped` tells edges that were taken out
+    from other absent ones. Both are likelihood ratios, to which a taxonomy's own rate is added.
+    `removed` and `gained` are the odds that curators make that change in a kept taxonomy, and
+    `changed` that a new or moved edge is wrong. `real_shares` were measured in fitting.
+    """
+
+    ranker: Network
+    misplaced: Network
+    dropped: Network
+    removed: Rule
+    gained: Rule
+    changed: Rule
+    thresholds: Thresholds
+    real_shares: dict[str, float]
+
+    def to_json(self) -> dict[str, Any]:
+        def plain(value: Any) -> Any:
+            if isinstance(value, Network):
+                return value.to_json()
+            return value if isinstance(value, dict) else value._asdict()
+
+        return {field.name: plain(getattr(self, field.name)) for field in fields(self)}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Judges":
+        try:
+            return cls(
+                Network.from_json(stored["ranker"]),
+                Network.from_json(stored["misplaced"]),
+                Network.from_json(stored["dropped"]),
+                Rule(**stored["removed"]),
+                Rule(**stored["gained"]),
+                Rule(**stored["changed"]),
+                Thresholds(**stored["thresholds"]),
+                dict(stored["real_shares"]),
+            )
+        except (KeyError, TypeError, ValueError) as error:
+            raise TaxorelError(
+                f"the checkpoint's curation/{JOB}.json is damaged ({error!r}); "
+                "restore it, or delete it to use general weights"
+            ) from error

@@ -1,0 +1,65 @@
+"""The audit of a whole taxonomy."""
+
+import numpy as np
+import pandas as pd
+
+from taxorel_tf.curation.audit.edge_findings import (
+    doubtful_edges,
+    unjudged_edges,
+    with_denials,
+    with_levels,
+)
+from taxorel_tf.curation.audit.edge_scores import score_taxonomy
+from taxorel_tf.curation.audit.judges import Judges
+from taxorel_tf.curation.audit.missing_edges import missing_edges, parentless, roots_of
+from taxorel_tf.curation.audit.offers import Offers, Proposals
+from taxorel_tf.curation.audit.result import Result
+from taxorel_tf.curation.audit.structure import structural_findings
+from taxorel_tf.curation.features.candidate_table import PAIR
+from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
+from taxorel_tf.review.findings import Level
+from taxorel_tf.taxonomy.concepts import Taxonomy
+
+
+def check_whole(
+    taxonomy: Taxonomy, encoded: EncodedTaxonomy, judges: Judges, *, all_edges: bool
+) -> Result:
+    thresholds, summary = judges.thresholds, ""
+    findings = [
+        *unjudged_edges(taxonomy, encoded, taxonomy.edges, with_loops=all_edges),
+        *parentless(taxonomy, encoded, judges, roots_of(taxonomy)),
+    ]
+    weakness = np.zeros(len(taxonomy.edges))
+    if encoded.up.nnz:
+        scores = score_taxonomy(encoded, judges)
+        edges = with_levels(with_denials(taxonomy, encoded, scores.edges, thresholds), thresholds)
+        listed = edges if all_edges else edges[edges["level"] != ""]
+        proposals = Proposals(taxonomy, encoded)
+        offers = Offers(taxonomy, proposals, scores.offers, listed["child"], thresholds)
+        findings += doubtful_edges(taxonomy, encoded, listed, offers)
+        proposed = {(finding.id, finding.suggested_parent) for finding in findings}
+        findings += [
+            finding
+            for finding in missing_edges(taxonomy, encoded, scores.absent, thresholds)
+            if (finding.id, finding.suggested_parent) not in proposed
+        ]
+        # The edge that closes a cycle is often a true one turned round, which only is_a can tell.
+        in_order = pd.DataFrame(taxonomy.edges, columns=PAIR).merge(edges, how="left")
+        weakness = in_order["score"] + 1 - in_order["is_a"]
+        summary = (
+            f"Edges judged: {len(edges):,}. By their scores, about {scores.rate:.1%} are grossly "
+            "misplaced."
+        )
+    findings = structural_findings(taxonomy, encoded.graph, weakness) + findings
+    return Result(findings, summary, _real_shares(judges))
+
+
+def _real_shares(judges: Judges) -> dict[Level, str]:
+    shares = judges.real_shares
+    return {
+        "warning": f"In kept taxonomies, curators later changed {shares['warning']:.0%} of the "
+        f"edges with a warning. Where one edge in twenty had been moved at random, "
+        f"{shares['planted']:.0%} of the warnings were right.",
+        "note": f"Curators later changed {shares['note']:.0%} of the doubtful edges with a note, "
+        f"and added {shares['missing']:.0%} of the missing edges.",
+    }
