@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import stat
+import tempfile
 import time
 import uuid
 from collections.abc import Iterable, Iterator
@@ -32,24 +34,35 @@ def draft_name(name: str) -> str:
 @contextmanager
 def replacing(target: PathLike) -> Iterator[Path]:
     """Yield a draft's path. A file or folder made there replaces `target` if the block succeeds."""
-    place = Path(target).resolve()
-    draft = place.with_name(draft_name(place.name))
     with writing(target):
-        place.parent.mkdir(parents=True, exist_ok=True)
-        _clear_abandoned_drafts(place)
+        resolved = _resolved(target)
+        draft = resolved.with_name(draft_name(resolved.name))
+        resolved.parent.mkdir(parents=True, exist_ok=True)
+        _clear_abandoned_drafts(resolved)
         try:
+            if resolved.is_file():
+                draft.touch(0o600)  # the file that it replaces may be private
             yield draft
-            move_into_place(draft, place)
+            move_into_place(draft, resolved)
         finally:
             _remove(draft)
 
 
 def move_into_place(draft: Path, target: Path) -> None:
-    """Rename `draft` to `target`; an earlier folder there is deleted only once that is done."""
+    """Rename `draft` to `target`, whose permissions it takes.
+
+    An earlier folder there is deleted only once that is done.
+    """
     for file in [draft, *draft.rglob("*")]:
         if file.is_file():
             with file.open("rb+") as stream:
                 os.fsync(stream.fileno())
+    if target.exists() and target.is_dir() == draft.is_dir():
+        # Only root may give a file away, and Windows has no owners of this kind.
+        with suppress(OSError, AttributeError):
+            os.chown(draft, -1, target.stat().st_gid)
+            os.chown(draft, target.stat().st_uid, -1)
+        shutil.copymode(target, draft)
     if not (draft.is_dir() and target.is_dir()):
         draft.replace(target)
         return
@@ -69,20 +82,45 @@ def set_aside(target: Path) -> list[Path]:
 
 
 def refuse_to_overwrite(output: PathLike, inputs: Iterable[PathLike | None]) -> None:
-    """Raise if writing `output`, a file or folder, would replace one of `inputs`."""
-    place = Path(output).resolve()
+    """Raise if `output`, a file or folder, would replace one of `inputs` or cannot be written."""
+    with writing(output):
+        resolved = _resolved(output)
     for source in inputs:
-        if source is not None and Path(source).resolve().is_relative_to(place):
+        if source is not None and Path(os.path.realpath(source)).is_relative_to(resolved):
             raise TaxorelError(f"{output}: writing here would replace the input {source}")
+    check_writable(output)
+
+
+def check_writable(output: PathLike) -> None:
+    """Raise, before any work is done and with nothing left behind, if `output` cannot be made."""
+    with writing(output):
+        resolved = _resolved(output)
+        if resolved.exists() and not os.access(resolved, os.W_OK):
+            raise TaxorelError(f"{output}: cannot write: it is read-only")
+        folder = next(filter(Path.exists, resolved.parents), resolved)
+        # With a name as long as the draft's will be.
+        tempfile.NamedTemporaryFile(
+            prefix=".draft-", suffix=f"-{resolved.name}", dir=folder
+        ).close()
+
+
+def _resolved(output: PathLike) -> Path:
+    """`output` with its symbolic links followed. A loop of them is an OSError on every Python."""
+    resolved = Path(os.path.realpath(output))
+    with suppress(FileNotFoundError):
+        mode = resolved.stat().st_mode
+        if not (stat.S_ISREG(mode) or stat.S_ISDIR(mode)):
+            raise TaxorelError(f"{output}: cannot write: it is a device or a pipe, and not a file")
+    return resolved
 
 
 def _mark() -> str:
     return uuid.uuid4().hex[: len(_ANY_MARK)]
 
 
-def _clear_abandoned_drafts(place: Path) -> None:
+def _clear_abandoned_drafts(target: Path) -> None:
     """Those of killed runs. A younger one may still be being written."""
-    for draft in place.parent.glob(f".draft-{_ANY_MARK}-{escape(place.name)}"):
+    for draft in target.parent.glob(f".draft-{_ANY_MARK}-{escape(target.name)}"):
         with suppress(OSError):
             if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
                 _remove(draft)

@@ -41,6 +41,47 @@ def test_files_as_people_save_them_read_alike(tmp_path, text):
     assert read(tmp_path, text)[["x", "y", "label"]].to_numpy().tolist() == CLEAN
 
 
+@pytest.mark.parametrize(
+    ("text", "pairs"),
+    [
+        ("child,parent\nrobin,bird\n", [["robin", "bird"]]),
+        ("Birds\nParent,Child,Relation\nbird,robin,a\n", [["robin", "bird"]]),
+        ("child,parent,random\nrobin,bird,hyper\n", [["child", "parent"], ["robin", "bird"]]),
+        ("robin,bird\nchild,parent\n", [["robin", "bird"], ["child", "parent"]]),
+        ("My pairs\n\nrobin\tbird\noak\ttree\n", [["robin", "bird"], ["oak", "tree"]]),
+    ],
+)
+def test_a_header_or_a_title_is_no_pair(tmp_path, text, pairs):
+    assert read(tmp_path, text)[["x", "y"]].to_numpy().tolist() == pairs
+
+
+def test_a_skipped_title_and_an_unused_column_are_named(tmp_path, caplog):
+    caplog.set_level("INFO")
+    read(tmp_path, "robin bird\noak,tree\nelm,tree\n")
+    read(tmp_path, "x,y,x_meaning\noak,tree,A tree.\n")
+    assert "above row 2, 'robin bird'" in caplog.text
+    assert "not used: 'x_meaning'" in caplog.text
+
+
+def test_a_placeholder_is_no_definition_but_may_be_a_term(tmp_path):
+    pairs = read(
+        tmp_path, "x,y,x_definition,y_definition\nNULL,N/A,NULL,n/a\na,b,TODO,None left.\n"
+    )
+    assert pairs.to_numpy().tolist() == [["NULL", "N/A", "", ""], ["a", "b", "", "None left."]]
+
+
+def test_a_formula_with_no_saved_value_is_refused_where_it_is_read(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["x", "y", "count"], ["oak", "tree", "=1+1"]):
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    assert read_pairs(tmp_path / "a.xlsx").to_numpy().tolist() == [["oak", "tree"]]
+    book.active.append(["elm", "=B2"])
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(TaxorelError, match="row 3: a formula has no saved value"):
+        read_pairs(tmp_path / "a.xlsx")
+
+
 def test_a_workbook_reads_like_text(tmp_path):
     pd.DataFrame(CLEAN, columns=["X", "Y", "Label"]).to_excel(tmp_path / "a.xlsx", startrow=2)
     assert read_pairs(tmp_path / "a.xlsx").to_numpy().tolist() == CLEAN
@@ -83,7 +124,7 @@ def test_hyperlex_rows_give_a_label_and_a_rating(tmp_path):
         ("oak\ta tree\ttree\ta plant\t1\n", "needs a header"),
         ("My pairs\noak\ttree\t1\n", "row 1: .* if that is a title, put the header under it"),
         ("My pairs\nx,thing\noak,tree\n", "row 2: the column 'y' is missing"),
-        ("child,parent,relation\noak,tree,a\n", "row 1: the column 'x' is missing"),
+        ("thing,parent,relation\noak,tree,a\n", "row 1: the column 'x' is missing"),
         ("Paris, France;city;a\n", "could be separated by ',' or by ';'"),
         ("x,y,label\n", "there are no pairs"),
         ("\n\n", "the file is empty"),

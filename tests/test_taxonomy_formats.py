@@ -191,17 +191,18 @@ def test_headings_as_curators_write_them(titled, header):
     assert read_terms(titled(header))[0] == Concept("1", "tree", "A woody plant.")
 
 
-@pytest.mark.parametrize("read", [read_taxonomy, read_terms])
-def test_a_header_under_a_title_is_told_which_column_it_lacks(titled, read):
-    with pytest.raises(TaxorelError, match=r"row 3: the column 'term' is missing.*'Thing'"):
-        read(titled("Category ID,Thing,Description,Parent Category"))
+def test_the_one_column_of_names_that_is_left_is_the_term(titled):
+    path = titled("Category ID,Thing,Description,Parent Category")
+    assert_is_the_trees(read_taxonomy(path))
+    assert read_terms(path) == read_taxonomy(path).concepts
 
 
 @pytest.mark.parametrize("titled", [".xlsx", ".csv", ".tsv"], indirect=True)
 def test_a_table_under_a_title_is_no_list_though_few_headings_are_known(titled):
     assert read_terms(titled("Nummer,Name,Text,Oberbegriff"))[0] == Concept("tree", "tree")
-    with pytest.raises(TaxorelError, match="row 3: the column 'term' is missing"):
-        read_taxonomy(titled("Nummer,Begriff,Text,Oberbegriff"))
+    taxonomy = read_taxonomy(titled("Nummer,Begriff,Text,Oberbegriff"))
+    assert id_edges(taxonomy) == [("2", "1"), ("3", "2"), ("3", "1")]
+    assert (taxonomy.concepts[0].term, taxonomy.origin.unused_columns) == ("tree", [2])
 
 
 @pytest.mark.parametrize("extra", ["class_code", "Category URI", "CategoryDescription"])
@@ -353,7 +354,7 @@ BAD_FILES = {
     "flat.csv": ("term,parent\noak,\n", "no edges"),
     "list.txt": ("oak\nelm\n", "no edges"),
     "header.csv": ("id,term,parent\n", "no edges"),
-    "no_term.csv": ("id,thing,parent\n1,oak,\n", "row 1: the column 'term'"),
+    "no_term.csv": ("id,thing,kind,parent\n1,oak,red,\n", "row 1: the column 'term'"),
     "comma.csv": ("A\nA > salt, label\nA > B\n", "row 2: 2 cells .* put quotes"),
     "blank_term.csv": (TABLE + "4,,,1\n", "row 6: 'term' is empty"),
     "one_id.csv": (TABLE + "3,fir,,2\n", "row 6: the id '3' is both"),
@@ -365,7 +366,11 @@ BAD_FILES = {
     "no_id.obo": ("[Term]\nname: oak\n", "line 1: .* id"),
     "no_tag.obo": ("[Term]\nid: a\noak\n", "line 3"),
     "broken.ttl": (PREFIXES + ":a :b :c .\n:a :b ] .\n", "line 7: not valid Turtle"),
-    "deep.ttl": (PREFIXES + ":a :b " + "[ :b " * 2000, "nested too deeply"),
+    "deep.ttl": (PREFIXES + ":a :b " + "[ :b " * 2000, "not valid Turtle"),
+    "deep.jsonld": ('{"urn:p":' * 50_000, "nested too deeply"),
+    "deep.json": ("[" * 50_000, "nested too deeply"),
+    "deep.ofn": ("Ontology(SubClassOf(<a:a> " + "ObjectComplementOf(" * 999, "nested more than"),
+    "deep.owx": ('<Ontology xmlns="http://www.w3.org/2002/07/owl#">' + "<a>" * 999, "nested more"),
     "cut.rdf": (RDF_XML[:-12], "line 9: not well-formed"),
     "deep.rdf": (rdf_with("", "<a>" * 6000), "nested more than"),
     "outside.rdf": (rdf_with('<!ENTITY e SYSTEM "trees.csv">', "&e;"), "nothing is fetched"),
@@ -375,12 +380,15 @@ BAD_FILES = {
     "wide.txt": ("".join(f"{n} > " * 2000 + "B\n" for n in range(9)), "expand the file"),
     "long.ttl": (SKOS.replace('"larch"', f'"{"x" * 200_000}"'), "longer than"),
     "long.xml": (LMF.replace('"larch"', f'"{"x" * 200_000}"'), "longer than"),
-    "half.jsonld": (JSON_LD.replace("larch", r"\ud83c"), "half of a character"),
+    "half.jsonld": (JSON_LD.replace("larch", r"\ud83c"), "surrogate"),
+    "half.json": (r'{"tree": ["\ud83c"]}', "half of a character"),
     "remote.jsonld": (json.dumps({"@context": [{}, "other.jsonld"]}), "nothing is fetched"),
     "import.jsonld": (json.dumps({"@context": {"@import": "other.jsonld"}}), "nothing is fetched"),
-    "owl_xml.owl": ('<Ontology xmlns="http://www.w3.org/2002/07/owl#"/>', "OWL/XML.*robot convert"),
-    "functional.owl": ("Prefix(:=<urn:x>)\nOntology()", "functional.*robot convert"),
-    "page.xml": ("<html/>", "RDF/XML or WN-LMF"),
+    "wide.ofn": (f"Prefix(:=<urn:{'x' * 99_999}>)Ontology({'SubClassOf(:a :b)' * 99})", "expand"),
+    "cut.ofn": ("Prefix(:=<urn:x>)\nOntology(SubClassOf(:a", "line 2: not valid OWL functional"),
+    "manchester.owl": ("Prefix: : <urn:x>\nOntology:", "robot convert"),
+    "graphs.json": ('{"graphs": []}', "OBO Graphs.*robot convert"),
+    "page.xml": ("<html/>", "RDF/XML, OWL/XML or WN-LMF"),
     "old.xls": ("", "save .* as .xlsx"),
     "text.xlsx": (TABLE, "damaged"),
 }
@@ -400,7 +408,7 @@ def test_size_limits_and_a_zip_that_is_no_workbook(tmp_path, monkeypatch):
         archive.writestr("sheet.xml", " " * 2**21)
     with pytest.raises(TaxorelError, match="damaged"):
         read_taxonomy(path)
-    monkeypatch.setattr("taxorel_tf.formats.rows.MAX_FILE_BYTES", 2**20)
+    monkeypatch.setattr("taxorel_tf.formats.workbooks.MAX_FILE_BYTES", 2**20)
     with pytest.raises(TaxorelError, match="unpacks to more than 1 MB"):
         read_taxonomy(path)
     monkeypatch.setattr("taxorel_tf.formats.taxonomy.MAX_FILE_BYTES", 10)
@@ -464,8 +472,8 @@ def test_terms_need_no_edges(file, name):
         ("t.obo", "there are no terms"),
         ("t.ttl", "not valid Turtle"),
         ("t.omn", "robot convert"),
-        ("t.json", "JSON-LD"),
-        ("t.jsonl", "save this table"),
+        ("t.json", "not valid JSON"),
+        ("t.jsonl", "not valid JSON"),
         ("t.trig", "as Turtle"),
     ],
 )

@@ -3,7 +3,9 @@
 import io
 import logging
 import os
+import re
 import sys
+import traceback
 from collections.abc import Callable
 from typing import NoReturn
 
@@ -12,8 +14,15 @@ from absl import logging as absl_logging
 from absl.flags import argparse_flags
 
 from taxorel_tf.errors import TaxorelError
+from taxorel_tf.extras import needs_extra
 
-_BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
+_BAD_INPUT, _FAULT, _INTERRUPTED, _PIPE_CLOSED = 2, 70, 130, 141
+# How ONNX Runtime, TensorFlow, the loader of libraries and threads say it without a MemoryError.
+_OUT_OF_MEMORY = re.compile(
+    r"bad_alloc|failed to allocate|cannot allocate memory|out of memory|\bOOM\b"
+    r"|failed to map segment|can't start new thread|pthread_create failed",
+    re.IGNORECASE,
+)
 
 
 class Parser(argparse_flags.ArgumentParser):
@@ -40,7 +49,8 @@ def run_main(main: Callable[..., int | None], parser: Parser) -> None:
         logging.getLogger("gensim").setLevel(logging.ERROR)
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")  # results are tables, whatever the locale
-        status = main(arguments)
+        with needs_extra():
+            status = main(arguments)
         sys.stdout.flush()
         return status
 
@@ -58,3 +68,14 @@ def run_main(main: Callable[..., int | None], parser: Parser) -> None:
     except OSError as error:  # such as a full disk behind standard output
         print(f"{parser.prog}: {error}", file=sys.stderr)
         os._exit(_BAD_INPUT)  # without the flush that would fail again
+    except Exception as error:
+        if isinstance(error, MemoryError) or _OUT_OF_MEMORY.search(str(error)):
+            traceback.clear_frames(error.__traceback__)  # frees what the work held
+            problem = "out of memory; give it more, or a smaller input"
+        elif str(error).startswith("Symlink loop"):  # pathlib's, before Python 3.13
+            problem = str(error)
+        else:
+            traceback.print_exc()
+            sys.exit(_FAULT)  # status 1 means findings, and nothing else
+        print(f"{parser.prog}: {problem}", file=sys.stderr)
+        sys.exit(_BAD_INPUT)

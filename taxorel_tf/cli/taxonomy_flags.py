@@ -20,13 +20,16 @@ def add_language(flags: ArgumentParser) -> None:
     flags.add_argument(
         "--language",
         metavar="TAG",
-        help="of the labels to read (default: English, or else the file's main language)",
+        help="of the labels to read, which also chooses the model (default: English, or else "
+        "the file's main language)",
     )
 
 
 def add_read_flags(flags: ArgumentParser, file: str = "") -> None:
-    """--columns, --sheet and --encoding; for a further `file`, such as --terms_columns."""
+    """--columns, --sheet and --encoding; for a further `file`, --terms_columns and so on."""
     prefix, of = (f"--{file}_", f" of {file.upper()}") if file else ("--", "")
+    if file:
+        flags.add_argument(f"{prefix}language", metavar="TAG", help="(default: --language)")
     flags.add_argument(
         f"{prefix}columns",
         metavar="ROLE=HEADING,...",
@@ -42,7 +45,7 @@ def read_options(flags: Namespace, file: str = "") -> "ReadOptions":
     """The keywords for `read_taxonomy`, `read_terms` or a job, from `add_read_flags(file)`."""
     prefix = f"{file}_" if file else ""
     return {
-        "language": flags.language,
+        "language": getattr(flags, f"{prefix}language") or flags.language,
         "columns": getattr(flags, f"{prefix}columns"),
         "sheet": getattr(flags, f"{prefix}sheet"),
         "encoding": getattr(flags, f"{prefix}encoding"),

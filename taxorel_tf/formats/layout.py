@@ -7,6 +7,12 @@ from dataclasses import dataclass, field
 HEADER_SEARCH_ROWS = 20
 
 
+def first_wide_row(rows: Sequence[Sequence[str]]) -> int:
+    """Where a table starts: rows of one cell on top are a title, if most of the rest are wider."""
+    wide = [at for at, cells in enumerate(rows) if sum(bool(cell.strip()) for cell in cells) > 1]
+    return wide[0] if wide and 2 * len(wide) > len(rows) - wide[0] else 0
+
+
 @dataclass(frozen=True)
 class Layout:
     """The columns of one kind of table. A cell of a required column may not be empty."""
@@ -19,11 +25,7 @@ class Layout:
     # Headings that stand for a column, best first, only where the column itself is absent.
     # Their words may be run together, as in CategoryName.
     stand_ins: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    # For a column, the headings that are no stand-ins where the header has that column itself.
-    rules_out: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    # A header names at least one of these columns.
-    any_of: tuple[str, ...] = ()
-    # The file may be a bare list, under "# " comments, in which a comma is text.
+    # The file may be a bare list, in which a comma is text.
     may_be_list: bool = False
 
     def column(self, heading: object) -> str:
@@ -35,9 +37,6 @@ class Layout:
         """The columns that a whole header means."""
         names = [self.column(heading) for heading in headings]
         places = {name.replace("_", ""): at for at, name in reversed(list(enumerate(names)))}
-        for column in self.rules_out.keys() & names:
-            for name in self.rules_out[column]:
-                places.pop(name.replace("_", ""), None)
         for column, stand_ins in self.stand_ins.items():
             found = [key for name in stand_ins if (key := name.replace("_", "")) in places]
             if found and column not in names:
@@ -48,15 +47,14 @@ class Layout:
         return set(self.known).intersection(self.columns(headings))
 
     def is_header(self, cells: Sequence[str], *, is_first_row: bool = True) -> bool:
-        names = self.known_among(cells)
-        if self.may_be_list and not is_first_row and len(names) < 2:
-            # Further down a list, "name" or "label" is an entry like any other.
-            names = set(map(self.column, cells))
-        has_one = not self.any_of or not names.isdisjoint(self.any_of)
-        return has_one and set(self.required) <= names
+        """Below the first row a stand-in, such as "name", is a word like any other."""
+        names = self.columns(cells) if is_first_row else map(self.column, cells)
+        return set(self.required) <= set(names)
 
-    def has_header(self, rows: Iterable[Sequence[str]]) -> bool:
-        return any(self.is_header(cells, is_first_row=not at) for at, cells in enumerate(rows))
+    def evidence(self, rows: Sequence[Sequence[str]]) -> int:
+        """How well the first rows of a sheet, or of a text split one way, fit: 0 for no header."""
+        start = first_wide_row(rows)
+        return any(self.is_header(cells, is_first_row=at == start) for at, cells in enumerate(rows))
 
     @property
     def known(self) -> tuple[str, ...]:

@@ -86,7 +86,7 @@ _WRITERS: dict[str, Callable[[Chunks, TextIO], None]] = {
 def check_output(
     path: PathLike | None, inputs: Iterable[PathLike | None] = (), *, also: Iterable[str] = ()
 ) -> None:
-    """Refuse, before any work is done, an output of unknown format or one that is an input.
+    """Refuse, before any work is done, an output that is an input or cannot be written.
 
     `also` are the extensions that the caller writes itself.
     """
@@ -96,6 +96,8 @@ def check_output(
     if Path(path).suffix.casefold() not in suffixes:
         raise TaxorelError(f"{path}: the name of an output must end in {', '.join(suffixes)}")
     refuse_to_overwrite(path, inputs)
+    if Path(path).is_dir():
+        raise TaxorelError(f"{path}: cannot write: it is a folder")
 
 
 def write_table(table: "pd.DataFrame", path: PathLike | None) -> None:

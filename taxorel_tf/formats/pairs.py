@@ -23,14 +23,21 @@ def _without_header(cells: list[str]) -> Sequence[str] | None:
     if len(cells) == 6 and all(re.fullmatch(r"[\d.]+", cell) for cell in cells[4:]):
         return _HYPERLEX_COLUMNS
     first = [cell.strip().casefold() for cell in cells]
-    # "child" and "parent" are words too, so they give a header away only by a heading beside them.
     is_partial_header = first[0] == "x" or first[1:2] == ["y"] or set(first[2:]) & _LABEL_HEADINGS
     if is_partial_header or {"x_definition", "y_definition"} & set(map(PAIRS.column, cells)):
         return None
     return _BARE_COLUMNS if len(cells) in (2, 3) else None
 
 
-PAIRS = Layout(
+class _PairsLayout(Layout):
+    def is_header(self, cells: Sequence[str], *, is_first_row: bool = True) -> bool:
+        """Child and parent are words too: beside a label they are a pair, and no header."""
+        names = [name for name in self.columns(cells) if name]
+        is_labelled_pair = len(names) == 3 and names[2] not in {*self.known, *_LABEL_HEADINGS}
+        return super().is_header(cells, is_first_row=is_first_row and not is_labelled_pair)
+
+
+PAIRS = _PairsLayout(
     required=("x", "y"),
     optional=("x_definition", "y_definition", "x_source", "y_source", "label", "rating"),
     aliases={
@@ -43,6 +50,12 @@ PAIRS = Layout(
         },
     },
     without_header=_without_header,
+    stand_ins={
+        "x": ("child", "child_term", "child_name", "subclass", "narrower_term", "term"),
+        "y": ("parent", "parent_term", "parent_name", "superclass", "broader_term"),
+        "x_definition": ("child_definition", "hyponym_definition"),
+        "y_definition": ("parent_definition", "hypernym_definition"),
+    },
 )
 
 

@@ -5,20 +5,18 @@ import stat
 import zipfile
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TextIO
+from typing import Literal, NamedTuple, TextIO
 
 from taxorel_tf.errors import TaxorelError, reading
 from taxorel_tf.formats.layout import HEADER_SEARCH_ROWS, Layout
-from taxorel_tf.formats.limits import MAX_CELL_CHARACTERS, MAX_FILE_BYTES, expansion_limit
+from taxorel_tf.formats.limits import MAX_CELL_CHARACTERS
+from taxorel_tf.formats.workbooks import Row, is_workbook, open_sheet
 from taxorel_tf.storage import PathLike
 
-Row = tuple[int, list[str]]
-
 MAX_ROW_CHARACTERS = 2**20
-MAX_SHEET_ROWS = 2**20  # as in Excel
 
 _SEPARATORS = "\t,;|"
 _BROKEN_QUOTES = "unbalanced quotes"
@@ -40,31 +38,52 @@ def is_filled(cells: Sequence[str]) -> bool:
     return any(map(str.strip, cells))
 
 
-def is_workbook(path: PathLike) -> bool:
-    return Path(path).suffix.casefold() == ".xlsx"
+class Dialect(NamedTuple):
+    """How a text table is written, or which sheet a workbook's rows are from."""
+
+    separator: str = ""
+    is_quoted: bool = False
+    sheet: str = ""
+    other_sheets: tuple[str, ...] = ()
 
 
-def read_rows(path: PathLike, layout: Layout, on_bad_row: OnBadRow) -> Iterator[Row]:
-    """`layout` only helps to choose the separator, or the sheet."""
+@contextmanager
+def open_rows(
+    path: PathLike, layout: Layout, on_bad_row: OnBadRow | None = None, sheet: str | None = None
+) -> Iterator[tuple[Dialect, Iterator[Row]]]:
+    """`layout` only helps to choose the separator, or the sheet if none is named."""
+    on_bad_row = on_bad_row or refusal(path)
     with reading(path, zipfile.BadZipFile):
         if not stat.S_ISREG(Path(path).stat().st_mode):
             raise TaxorelError(f"{path}: not a file, so it cannot be read as a table")
-        for row in (_workbook_rows if is_workbook(path) else _text_rows)(path, layout):
-            text = "".join(row[1])
-            if isinstance(row, BadRow):
-                on_bad_row(row)
-            elif "\0" in text:
-                on_bad_row(BadRow(*row, "a NUL character: the file is damaged, or not UTF-8 text"))
-            elif len(text) > MAX_CELL_CHARACTERS and max(map(len, row[1])) > MAX_CELL_CHARACTERS:
-                on_bad_row(BadRow(*row, _LONG_CELL))
-            else:
-                yield row
+        if is_workbook(path):
+            with open_sheet(path, layout, sheet) as (name, others, rows):
+                yield Dialect(sheet=name, other_sheets=others), _checked(rows, on_bad_row)
+            return
+        separator = separator_of(path, layout)
+        is_quoted = separator != "\t" or not _is_plain_tsv(path, layout)
+        lines = _split(path, separator, csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE)
+        yield Dialect(separator, is_quoted), _checked(lines, on_bad_row)
 
 
-def _text_rows(path: PathLike, layout: Layout) -> Iterator[Row | BadRow]:
-    separator = _separator(path, layout)
-    is_plain = separator == "\t" and _is_plain_tsv(path, layout)
-    return _split(path, separator, csv.QUOTE_NONE if is_plain else csv.QUOTE_MINIMAL)
+def refusal(source: object) -> OnBadRow:
+    def refuse(row: BadRow) -> None:
+        raise TaxorelError(f"{source}, row {row.number}: {row.problem}")
+
+    return refuse
+
+
+def _checked(rows: Iterator[Row | BadRow], on_bad_row: OnBadRow) -> Iterator[Row]:
+    for row in rows:
+        text = "".join(row[1])
+        if isinstance(row, BadRow):
+            on_bad_row(row)
+        elif "\0" in text:
+            on_bad_row(BadRow(*row, "a NUL character: the file is damaged, or not UTF-8 text"))
+        elif len(text) > MAX_CELL_CHARACTERS and max(map(len, row[1])) > MAX_CELL_CHARACTERS:
+            on_bad_row(BadRow(*row, _LONG_CELL))
+        else:
+            yield row
 
 
 def _open(path: PathLike) -> TextIO:
@@ -140,23 +159,24 @@ def _is_plain_tsv(path: PathLike, layout: Layout) -> bool:
     return False
 
 
-def _separator(path: PathLike, layout: Layout) -> str:
+def separator_of(path: PathLike, layout: Layout) -> str:
     """The separator that reveals a header or, failing that, splits the most of the first rows."""
-    with _open(path) as stream:
+    with reading(path), _open(path) as stream:
         lines = stream.read(MAX_ROW_CHARACTERS).split("\n")
     head = list(islice(filter(str.strip, lines), 5 * HEADER_SEARCH_ROWS))
 
     def split(separator: str) -> list[list[str]]:
         return [line.replace('"', "").split(separator) for line in head]
 
-    def evidence(separator: str) -> tuple[bool, int]:
+    def evidence(separator: str) -> tuple[int, int]:
         rows = split(separator)
-        return layout.has_header(rows), sum(len(cells) > 1 for cells in rows)
+        return layout.evidence(rows), sum(len(cells) > 1 for cells in rows)
 
-    def evidence_against_a_list(separator: str) -> tuple[bool, bool]:
-        """Two headings in a row show a table, even one whose main column is misnamed."""
-        rows = split(separator)
-        return layout.has_header(rows), any(len(layout.known_among(row)) > 1 for row in rows)
+    def evidence_against_a_list(separator: str) -> int:
+        """An entry that looks like headings counts only on top, or if most others split too."""
+        header, split_rows = evidence(separator)
+        is_on_top = layout.evidence(split(separator)[:1]) > 1
+        return header if separator == "\t" or is_on_top or 2 * split_rows > len(head) else 0
 
     if layout.may_be_list and Path(path).suffix.casefold() != ".csv":
         return max(_SEPARATORS, key=evidence_against_a_list)
@@ -166,40 +186,3 @@ def _separator(path: PathLike, layout: Layout) -> str:
             f"{path}: the columns could be separated by '{best}' or by '{second}'; add a header row"
         )
     return best
-
-
-def _workbook_rows(path: PathLike, layout: Layout) -> Iterator[Row]:
-    """Those of the first visible sheet that has a header or, failing that, of the first."""
-    import openpyxl
-
-    allowed = min(expansion_limit(Path(path).stat().st_size), MAX_FILE_BYTES)
-    with zipfile.ZipFile(Path(path)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > allowed:
-            raise TaxorelError(f"{path}: unpacks to more than {allowed >> 20} MB")
-
-    def has_header(sheet: Any) -> bool:
-        head = islice(_sheet_rows(sheet, path), HEADER_SEARCH_ROWS)
-        return layout.has_header(cells for _, cells in head)
-
-    # openpyxl reports a missing part as a KeyError, broken XML as a SyntaxError, and so on.
-    with (
-        reading(path, LookupError, SyntaxError, TypeError, ValueError),
-        closing(openpyxl.load_workbook(Path(path), read_only=True, data_only=True)) as book,
-    ):
-        sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        yield from _sheet_rows(next(filter(has_header, sheets), sheets[0]), path)
-
-
-def _sheet_rows(sheet: Any, path: PathLike) -> Iterator[Row]:
-    sheet.reset_dimensions()  # some programs state them wrongly
-    for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
-        if number > MAX_SHEET_ROWS:
-            raise TaxorelError(f"{path}: a sheet has more than {MAX_SHEET_ROWS} rows")
-        if is_filled(cells := list(map(_cell_text, values))):
-            yield number, cells
-
-
-def _cell_text(value: object) -> str:
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return "" if value is None else str(value)

@@ -4,16 +4,20 @@ A table is a DataFrame of strings. Its index holds the row numbers of the file, 
 `attrs["source"]` the file's name, so that any later step can say where a bad value stands.
 """
 
+import logging
 from collections.abc import Iterator, Sequence
-from itertools import chain, dropwhile, islice
+from functools import lru_cache
+from itertools import chain, islice
 from unicodedata import normalize
 
 import pandas as pd
 
 from taxorel_tf.errors import TaxorelError, reading
-from taxorel_tf.formats.layout import HEADER_SEARCH_ROWS, Layout
+from taxorel_tf.formats.layout import HEADER_SEARCH_ROWS, Layout, first_wide_row
 from taxorel_tf.formats.pipes import rereadable
-from taxorel_tf.formats.rows import BadRow, OnBadRow, Row, is_filled, is_workbook, read_rows
+from taxorel_tf.formats.placeholders import is_placeholder
+from taxorel_tf.formats.rows import BadRow, OnBadRow, is_filled, open_rows, refusal
+from taxorel_tf.formats.workbooks import UNSAVED, UNSAVED_PROBLEM, Row, is_workbook
 from taxorel_tf.storage import PathLike
 
 ROWS_A_CHUNK = 10_000
@@ -47,23 +51,29 @@ def read_chunks(
     A bad row is an error, unless there is an `on_bad_row` to hand it to. A pipe must first be
     made `rereadable`.
     """
-    source = str(path)
+    source, on_bad_row = str(path), on_bad_row or refusal(path)
+    with open_rows(path, layout, on_bad_row) as (dialect, rows):
+        head = list(islice(rows, HEADER_SEARCH_ROWS))
+        if not head:
+            raise TaxorelError(f"{source}: the file is empty")
+        names, first = _column_names(head, layout, source)
+        kept = _kept(names, layout, source)
+        if dialect.other_sheets:
+            _say_once(f"{source}: read the sheet {dialect.sheet!r}.")
+        fitted = _fitted(chain(head[first:], rows), names, layout, path, on_bad_row)
+        for chunk in _chunked(fitted):
+            columns = {name: [cells[at] for _, cells in chunk] for name, at in kept.items()}
+            numbers = [number for number, _ in chunk]
+            for cells in columns.values():
+                if dialect.sheet and UNSAVED in cells:
+                    refusal(source)(BadRow(numbers[cells.index(UNSAVED)], [], UNSAVED_PROBLEM))
+            yield _table(columns, numbers, source)
 
-    def refuse(row: BadRow) -> None:
-        raise TaxorelError(f"{source}, row {row.number}: {row.problem}")
 
-    on_bad_row = on_bad_row or refuse
-    rows = read_rows(path, layout, on_bad_row)
-    if layout.may_be_list:
-        rows = dropwhile(lambda row: row[1][0].startswith("# "), rows)
-    head = list(islice(rows, HEADER_SEARCH_ROWS))
-    if not head:
-        raise TaxorelError(f"{source}: the file is empty")
-    names, first = _column_names(head, layout, source)
-    kept = _kept(names, layout, source)
-    for chunk in _chunked(_fitted(chain(head[first:], rows), names, layout, source, on_bad_row)):
-        columns = {name: [cells[place] for _, cells in chunk] for name, place in kept.items()}
-        yield _table(columns, [number for number, _ in chunk], source)
+@lru_cache(maxsize=8)
+def _say_once(message: str) -> None:
+    """A large file is read twice: once to check it, and once to use it."""
+    logging.getLogger(__name__).info("%s", message)
 
 
 def as_table(frame: pd.DataFrame, layout: Layout, source: str) -> pd.DataFrame:
@@ -89,27 +99,36 @@ def _kept(names: Sequence[str], layout: Layout, source: str) -> dict[str, int]:
     return kept
 
 
+def clean_cells(cells: Sequence[str]) -> list[str]:
+    """Stripped, and with accents composed, so that no later step can take one term for two."""
+    return [normalize("NFC", cell.strip()) for cell in cells]
+
+
 def _table(columns: dict[str, list[str]], numbers: Sequence[int], source: str) -> pd.DataFrame:
-    """With accents composed, so that no later step can take one term for two."""
-    cleaned = {
-        name: [normalize("NFC", cell.strip()) for cell in cells] for name, cells in columns.items()
-    }
+    cleaned = {name: clean_cells(cells) for name, cells in columns.items()}
+    for name, cells in cleaned.items():
+        if name.endswith("definition"):
+            cleaned[name] = ["" if is_placeholder(cell) else cell for cell in cells]
     table = pd.DataFrame(cleaned, pd.Index(numbers, dtype=int), dtype=str)
     table.attrs["source"] = source
     return table
 
 
+def too_wide(cells: Sequence[str], width: int, path: PathLike) -> str:
+    advice = "put quotes round a cell that holds the separator"
+    if is_workbook(path):
+        advice = "give each column a heading"
+    return f"{len(cells)} cells under {width} columns; {advice}"
+
+
 def _fitted(
-    rows: Iterator[Row], names: Sequence[str], layout: Layout, source: str, on_bad_row: OnBadRow
+    rows: Iterator[Row], names: Sequence[str], layout: Layout, path: PathLike, on_bad_row: OnBadRow
 ) -> Iterator[Row]:
     """The rows that fit under `names`, each with a cell for every column."""
     width, required = len(names), [names.index(name) for name in layout.required]
-    advice = "put quotes round a cell that holds the separator"
-    if is_workbook(source):
-        advice = "give each column a heading"
     for number, cells in rows:
         if len(cells) > width and is_filled(cells[width:]):
-            on_bad_row(BadRow(number, cells, f"{len(cells)} cells under {width} columns; {advice}"))
+            on_bad_row(BadRow(number, cells, too_wide(cells, width, path)))
             continue
         padded = cells if len(cells) == width else (cells + [""] * width)[:width]
         for place in required:
@@ -132,37 +151,46 @@ def _chunked(rows: Iterator[Row]) -> Iterator[list[Row]]:
     yield chunk
 
 
+def check_header_is_on_top(head: Sequence[Row], at: int, source: str, least_width: int = 2) -> None:
+    """Raise if the rows above the header, `head[at]`, are all as wide as it is."""
+    widths = [sum(map(bool, cells)) for _, cells in head[: at + 1]]
+    if at and min(widths[:at]) >= max(least_width, widths[at]):
+        raise TaxorelError(
+            f"{source}, row {head[at][0]}: this looks like the header, but the rows "
+            "above it look like data; put the header first"
+        )
+
+
 def _column_names(head: list[Row], layout: Layout, source: str) -> tuple[Sequence[str], int]:
     """The names of the columns, and how many rows of `head` come before the data."""
-    widths = [sum(map(bool, cells)) for _, cells in head]
-    wide = [place for place, width in enumerate(widths) if width > 1]
-    start = wide[0] if wide else 0
-    # Rows of one cell on top are a title, and not the start of a list, if a table follows.
-    has_title = start > 0 and len(wide) > max(1, (len(head) - start) / 2)
-    for place, (number, cells) in enumerate(head):
-        if layout.is_header(cells, is_first_row=place == 0 or (has_title and place == start)):
-            if place and min(widths[:place]) >= max(1 if layout.may_be_list else 2, widths[place]):
-                raise TaxorelError(
-                    f"{source}, row {number}: this looks like the header, but the rows "
-                    "above it look like data; put the header first"
-                )
-            return layout.columns(cells), place + 1
+    start = first_wide_row([cells for _, cells in head])
+    for at, (_, cells) in enumerate(head):
+        if layout.is_header(cells, is_first_row=at == start):
+            check_header_is_on_top(head, at, source)
+            names = layout.columns(cells)
+            headings = zip(cells, names, strict=True)
+            if unused := [cell for cell, name in headings if cell and name not in layout.known]:
+                _say_once(f"{source}: columns not used: {', '.join(map(repr, unused))}.")
+            return names, at + 1
+    # One row under a row of one cell does not show which of the two is amiss.
+    if start == len(head) - 1 and not layout.known_among(head[start][1]):
+        start = 0
     number, cells = head[start]
-    is_partial_header = layout.known_among(cells) and not layout.is_header(cells)
-    if start and (is_partial_header or (has_title and layout.may_be_list)):
-        raise _missing_column(number, cells, layout, source)
-    number, cells = head[0]
     while not cells[-1].strip():
         cells = cells[:-1]
-    names = layout.without_header(cells)
-    if names is None:
-        raise _missing_column(number, cells, layout, source)
-    return names, 0
+    bare_names = layout.without_header(cells)
+    if bare_names is None:
+        raise _missing_column(layout.required, layout.columns(cells), (number, cells), source)
+    if start:
+        _say_once(f"{source}: skipped the title above row {number}, {head[0][1][0][:60]!r}.")
+    return bare_names, start
 
 
-def _missing_column(number: int, cells: list[str], layout: Layout, source: str) -> TaxorelError:
-    needed = layout.required or layout.any_of[:1]
-    missing = [name for name in needed if name not in layout.columns(cells)] or needed
+def _missing_column(
+    needed: Sequence[str], names: Sequence[str], row: Row, source: str
+) -> TaxorelError:
+    number, cells = row
+    missing = [name for name in needed if name not in names] or needed
     # With no header to mark where the data start, a title cannot be told from a broken row.
     advice = "; if that is a title, put the header under it" if len(cells) == 1 else ""
     return TaxorelError(

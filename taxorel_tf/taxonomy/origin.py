@@ -47,12 +47,14 @@ class Origin:
     compression: str = ""  # the file's last extension, such as ".gz"
     encoding: str = "utf-8"
     sheet: str = ""
+    other_sheets: Sequence[str] = ()
     separator: str = ""  # between the cells of a text table
     is_quoted: bool = False  # whether quotation marks enclose cells, as in CSV
     header_row: int = 0  # 0 if there is none; in a ROBOT template, the row of template strings
     headings: Sequence[str] = ()  # of every column, or the keys of a JSON node
     # The index in `headings` of "id", "term", "parent", "parent_term", "definition", "path", ...
     columns: Mapping[str, int] = field(default_factory=dict)
+    unused_columns: Sequence[int] = ()  # that hold something
     level_columns: Sequence[int] = ()  # from the root down
     level_id_columns: Sequence[int] = ()  # where each level has both a name and a code
     is_sparse: bool = False  # whether a row of levels leaves its ancestors' cells empty

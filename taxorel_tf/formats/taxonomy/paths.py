@@ -1,94 +1,150 @@
-"""Turns a table of `A > B > C` paths into a table of edges."""
+"""A taxonomy written as `A > B > C` paths, and the tree that any list of paths makes."""
 
-import pandas as pd
+import re
+from collections.abc import Mapping, Sequence
 
-from taxorel_tf.errors import TaxorelError
-from taxorel_tf.formats.limits import MAX_EXPANSION, expansion_limit
-from taxorel_tf.formats.tables import require_cells, row_error
+from taxorel_tf.formats.taxonomy.concept_rows import ConceptRows
+from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
 
 MAX_PATH_STEPS = 2500
 
-_STEP = " > "
-_ID_AND_PATH = r"^(?P<id>\S+)\s+[-–—:]\s+(?P<path>.+)$"
+_SIGNS = ("->", "=>", ">>", ">", "→", "»", "›")
+# These stand in names too, so they part steps only in a column that is headed as paths.
+_WEAK_SIGNS = ("/", "::", "\\", "|")
+_ID_AND_PATH = re.compile(r"(\S+)\s+[-–—:]\s+(.+)")
 
 
-def path_edges(table: pd.DataFrame) -> pd.DataFrame:
-    """Give each row an id, term and parent, and add rows for the ancestors that have none.
+def path_id(steps: Sequence[str]) -> str:
+    """The id of a concept that has none: its path, so that namesakes in two branches stay two."""
+    return " > ".join(steps)
 
-    A concept with no id gets its path as one, so that namesakes in two branches stay apart.
-    """
-    column = "path" if "path" in table else "term"
-    if column not in table or not table[column].str.contains(">").any():
-        raise TaxorelError(
-            f"{table.attrs['source']}: the taxonomy has no edges; it needs the columns 'term' "
-            "and 'parent', or paths such as A > B > C"
-        )
-    table = _with_ids_split_off(table.rename(columns={column: "path"}))
-    if "term" not in table:
-        require_cells(table, "path")
-    # Where steps have spaces round them, the bare sign in "weight >5 kg" is text.
-    separator = r"(?<!\S)>(?!\S)" if table["path"].str.contains(_STEP).any() else ">"
-    rows = table.to_dict("records")
+
+def step_of(cells: Sequence[str], *, is_headed: bool = False) -> str:
+    """What stands between the steps of these paths, with its spaces; "" if nothing does."""
+    text = "\n".join(cells)
+    for signs in (_SIGNS, _WEAK_SIGNS) if is_headed else (_SIGNS,):
+        # Where steps have spaces round them, the bare sign in "weight >5 kg" is text.
+        for steps in ([f" {sign} " for sign in signs], signs):
+            step = max(steps, key=lambda step: text.count(step) * len(step))
+            if step in text:
+                return step
+    return ""
+
+
+def _split(path: str, step: str) -> list[str]:
+    sign = re.escape(step.strip())
+    steps = re.split(rf"(?<!\S){sign}(?!\S)" if " " in step else sign, path)
+    steps = steps[1:] if step == "/" and not steps[0] else steps
+    return [text.strip() for text in (steps if not steps or steps[-1].strip() else steps[:-1])]
+
+
+def are_paths(cells: Sequence[str], *, least: int = 2) -> bool:
+    """Whether most cells have steps, or at `least` some continue another cell."""
+    if not (step := step_of(cells)):
+        return False
     paths = [
-        _steps(table, number, steps, row.get("term", ""))
-        for (number, steps), row in zip(
-            table["path"].str.split(separator, regex=True).items(), rows, strict=True
-        )
+        tuple(_split(path, step))
+        for path in _without_ids(cells)[1]
+        if " " in step or not re.search(rf"\s{re.escape(step)}\S", path)
     ]
-    ids: dict[str, str] = {}
-    for steps, row in zip(paths, rows, strict=True):
-        if not ids.get(_key(steps)):
-            ids[_key(steps)] = row.get("id", "")
-
-    def edge(steps: list[str], own_id: str = "") -> dict[str, str]:
-        own, parent = (ids.get(key) or key for key in (_key(steps), _key(steps[:-1])))
-        return {"id": own_id or own, "term": steps[-1], "parent": parent}
-
-    numbers, edges = [], []
-    characters_left = expansion_limit(sum(map(len, table["path"])))
-    for number, steps, row in zip(table.index, paths, rows, strict=True):
-        implied: list[dict[str, str]] = []
-        while (above := steps[: -len(implied) - 1]) and _key(above) not in ids:
-            ids[_key(above)] = ""
-            implied.append(edge(above))
-            characters_left -= len(implied[-1]["id"])
-            if characters_left < 0:
-                problem = f"the ancestors' paths expand the file more than {MAX_EXPANSION} times"
-                raise row_error(table, number, problem)
-        edges += [*reversed(implied), row | edge(steps, row.get("id", ""))]
-        numbers += [number] * (len(implied) + 1)
-    result = pd.DataFrame(edges, numbers).fillna("")
-    result.attrs = table.attrs
-    return result
+    stepped, whole = [steps for steps in paths if len(steps) > 1], set(paths)
+    continued = sum(steps[:-1] in whole for steps in stepped)
+    return 2 * len(stepped) + bool(continued) > max(len(cells), least) or continued >= least
 
 
-def _key(steps: list[str]) -> str:
-    return _STEP.join(steps)
-
-
-def _with_ids_split_off(table: pd.DataFrame) -> pd.DataFrame:
+def _without_ids(cells: Sequence[str]) -> tuple[list[str], list[str]]:
     """Read `12 - A > B` as an id and a path, if that is how the file is written."""
-    if "id" in table:
-        return table
-    parts = table["path"].str.extract(_ID_AND_PATH)
-    ids = parts["id"].dropna()
+    matches = list(map(_ID_AND_PATH.fullmatch, cells))
+    ids = [match[1] for match in matches if match]
     # In "Home - Garden > Tools" the first word is no id: it comes back in the next row.
-    are_ids = ids.str.isdigit().all() or (ids.is_unique and len(ids) > 1)
-    if not are_ids or 2 * len(ids) <= len(table):
-        return table
-    is_title = (table.index < ids.index[0]) & ~table["path"].str.contains(">")
-    table = table.assign(id=parts["id"].fillna(""), path=parts["path"].fillna(table["path"]))
-    return table[~is_title]
+    are_ids = all(map(str.isdigit, ids)) or len(set(ids)) == len(ids) > 1
+    if not are_ids or 2 * len(ids) <= len(cells):
+        return [""] * len(cells), list(cells)
+    paths = [match[2] if match else cell for match, cell in zip(matches, cells, strict=True)]
+    return [match[1] if match else "" for match in matches], paths
 
 
-def _steps(table: pd.DataFrame, number: object, steps: list[str], term: str) -> list[str]:
-    """A path that does not end in the row's own term is the path of its parent."""
-    steps = [step.strip() for step in steps]
-    steps = steps if steps[-1] else steps[:-1]
-    if term and steps[-1:] != [term]:
-        steps = [*steps, term]
-    if not steps or not all(steps):
-        raise row_error(table, number, "the path has an empty step")
-    if len(steps) > MAX_PATH_STEPS:
-        raise row_error(table, number, f"the path has more than {MAX_PATH_STEPS} steps")
-    return steps
+def read(rows: ConceptRows) -> Taxonomy:
+    grid, [column] = rows.grid, rows.grid.roles["path"]
+    cells = grid.columns[column]
+    step = step_of(cells, is_headed=True) or " > "
+    if "id" not in grid.roles:
+        rows.ids, cells = _without_ids(cells)
+    first_id = next((index for index, key in enumerate(rows.ids) if key), 0)
+    paths = {}
+    for index, cell in enumerate(cells):
+        if index < first_id and "id" not in grid.roles and step.strip() not in cell:
+            rows.collector.note("titles skipped", cell)
+        elif not cell and "term" not in grid.roles:
+            raise grid.error(index, "'path' is empty")
+        else:
+            paths[index] = _split(cell, step)
+    add_paths(rows, with_terms(rows, paths), [column])
+    return rows.taxonomy(form="paths", step=step)
+
+
+def with_terms(rows: ConceptRows, paths: dict[int, list[str]]) -> dict[int, list[str]]:
+    """A path that does not end in its row's own term, whatever the case, is that of its parent.
+
+    But where each row has its own path and all ancestors have rows, steps may be slugs or ids.
+    """
+    whole = {tuple(steps) for steps in paths.values()}
+    terms = {term.casefold() for term in rows.terms}
+    ends = {i: "".join(steps[-1:]).casefold() for i, steps in paths.items()}
+    if () not in whole and len(whole) == len(paths) and any(len(steps) > 1 for steps in whole):
+        is_complete = all(len(steps) == 1 or steps[:-1] in whole for steps in whole)
+        if is_complete and all(
+            end == rows.terms[i].casefold() or end not in terms for i, end in ends.items()
+        ):
+            return paths
+    return {
+        i: steps if rows.terms[i].casefold() in ("", ends[i]) else [*steps, rows.terms[i]]
+        for i, steps in paths.items()
+    }
+
+
+def add_paths(
+    rows: ConceptRows,
+    paths: Mapping[int, list[str]],
+    columns: Sequence[int],
+    known: Mapping[str, Concept] | None = None,
+) -> None:
+    """Add each row's concept, and those of its ancestors that have no row.
+
+    `columns` hold the steps, and `known` has any ancestors' ids and names, by `path_id`.
+    """
+    grid, collector, known = rows.grid, rows.collector, known or {}
+    ids: dict[str, str] = {}
+    for index, steps in paths.items():
+        if not steps or not all(steps):
+            raise grid.error(index, "the path has an empty step")
+        if len(steps) > MAX_PATH_STEPS:
+            raise grid.error(index, f"the path has more than {MAX_PATH_STEPS} steps")
+        if not rows.is_obsolete[index] and not ids.get(path_id(steps)):
+            ids[path_id(steps)] = rows.ids[index]
+
+    def named(steps: list[str]) -> Concept:
+        key = path_id(steps)
+        concept = known.get(key) or Concept(key, steps[-1])
+        return Concept(ids[key], concept.term) if ids.get(key) else concept
+
+    def link(index: int, child: str, above: list[str]) -> None:
+        if above:
+            mention = grid.mention(index, columns[min(len(above), len(columns)) - 1])
+            collector.links[child, named(above).id].append(mention)
+
+    for index, steps in paths.items():
+        depth = len(steps) - 1
+        while depth and not rows.is_obsolete[index] and (key := path_id(steps[:depth])) not in ids:
+            rows.spend(index, key)
+            ids[key] = ""
+            depth -= 1
+        for length in range(depth + 1, len(steps)):
+            ancestor = named(steps[:length])
+            collector.concepts.setdefault(ancestor.id, ancestor)
+            link(index, ancestor.id, steps[: length - 1])
+        own = named(steps)
+        key, column = rows.ids[index] or own.id, columns[min(len(steps), len(columns)) - 1]
+        rows.add(index, key, rows.terms[index] or own.term, column)
+        if not rows.is_obsolete[index]:
+            link(index, key, steps[:-1])

@@ -1,136 +1,179 @@
 """A SKOS thesaurus, or the named classes of an RDFS or OWL ontology."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
-from pathlib import Path
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache
 from urllib.parse import unquote
 
-from rdflib import DC, DCTERMS, OWL, RDF, RDFS, SKOS, Literal, Namespace, URIRef
-from rdflib.term import Node
-
 from taxorel_tf.defaults import SUBCLASS_OF
-from taxorel_tf.formats.taxonomy.rdf_triples import Triple, read_triples
-from taxorel_tf.formats.taxonomy.skos_extensions import in_plain_skos
+from taxorel_tf.formats.taxonomy import rdf_edges
+from taxorel_tf.formats.taxonomy import rdf_terms as terms
+from taxorel_tf.formats.taxonomy.collector import Collector, namespace, relation_name
+from taxorel_tf.formats.taxonomy.options import ReadOptions
+from taxorel_tf.formats.taxonomy.rdf_edges import Statement
+from taxorel_tf.formats.taxonomy.rdf_graph import Graph, Text, is_named
+from taxorel_tf.formats.taxonomy.rdf_triples import read_triples
 from taxorel_tf.language.tags import is_other_language, language_rank
-from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
+from taxorel_tf.storage import PathLike
+from taxorel_tf.taxonomy.concepts import Concept, Obsolete, Taxonomy
+from taxorel_tf.taxonomy.origin import Origin, Syntax
 
-Link = tuple[Node, Node]
-
-_XL = Namespace("http://www.w3.org/2008/05/skos-xl#")
-_OBO = Namespace("http://www.geneontology.org/formats/oboInOwl#")
-_OBO_DEFINITION = URIRef("http://purl.obolibrary.org/obo/IAO_0000115")
-
-# Each in order of preference.
-_LABELS = (SKOS.prefLabel, _XL.prefLabel, RDFS.label, DCTERMS.title, DC.title)
-_DEFINITIONS = (SKOS.definition, _OBO_DEFINITION, DCTERMS.description, DC.description)
-_NOTES = (SKOS.scopeNote, RDFS.comment)
-_SYNONYMS = (SKOS.altLabel, _XL.altLabel, _OBO.hasExactSynonym, _OBO.hasRelatedSynonym)
-
-_BUILT_IN = {OWL.Thing, OWL.Nothing, RDFS.Resource, RDFS.Class, OWL.Class, SKOS.Concept}
+_NO_RELATIONS = {terms.TYPE, terms.SUBCLASS_OF, f"{terms.SKOS}broaderTransitive"}
+_NO_RELATIONS |= {f"{terms.SKOS}narrowerTransitive"}
 
 
-def read(path: Path, language: str, syntax: str | None = None) -> Taxonomy:
-    syntax = syntax or ("json-ld" if path.suffix.casefold() == ".jsonld" else "turtle")
-    triples = in_plain_skos(read_triples(path, syntax))
-    broader = _links(triples, SKOS.broader, SKOS.narrower)
-    subclasses = _links(triples, RDFS.subClassOf)
+def read(path: PathLike, syntax: Syntax, options: ReadOptions) -> Taxonomy:
+    graph = Graph(read_triples(path, syntax, is_recoded=bool(options.get("encoding"))), path)
+    resources = _Resources(graph)
+    broader = rdf_edges.stated(graph, terms.UPWARD, terms.DOWNWARD)
+    mistyped = rdf_edges.by_literals(graph, resources.labels, terms.UPWARD, terms.DOWNWARD)
+    transitive, inferred = rdf_edges.nearest_transitive(graph, broader + mistyped)
+    subclasses = rdf_edges.stated(graph, [terms.SUBCLASS_OF])
+    genera, restrictions = rdf_edges.class_expressions(graph)
+    concepts = resources.of_type(graph.with_kinds([terms.CONCEPT], by=terms.SUBCLASS_OF))
     # A thesaurus may declare a few classes, and an ontology may tag a few broader terms.
-    is_flat_skos = not subclasses and (RDF.type, SKOS.Concept) in (t[1:] for t in triples)
-    if len(broader) > len(subclasses) or is_flat_skos:
-        links, types, predicate = broader, {SKOS.Concept}, "skos:broader"
+    thesaurus, ontology = broader + mistyped + transitive, subclasses + genera
+    is_skos = len(dict(thesaurus)) > len(dict(ontology)) or (bool(concepts) and not ontology)
+    if is_skos:
+        edges, genera, others, typed = thesaurus, [], ontology, concepts
     else:
-        links, types, predicate = subclasses, {RDFS.Class, OWL.Class}, SUBCLASS_OF
-    resources = _Resources(triples, language)
-    concepts = [resources.concept(node) for node in resources.members(links, types)]
-    id_links = [(str(child), str(parent)) for child, parent in links]
-    return Taxonomy.of(concepts, id_links, str(path), predicate)
+        mistyped = rdf_edges.by_literals(graph, resources.labels, [terms.SUBCLASS_OF])
+        edges, others, typed = subclasses + mistyped, thesaurus, resources.of_type(terms.CLASSES)
+    members, outside = resources.members(edges + genera, typed)
 
-
-def _links(triples: list[Triple], upward: URIRef, downward: URIRef | None = None) -> list[Link]:
-    ends = (
-        (subject, value) if predicate == upward else (value, subject)
-        for subject, predicate, value in triples
-        if predicate in (upward, downward)
+    tags = Counter(
+        tag for node in members for tag in {t for _, t in resources.labels.get(node, ())}
     )
-    return [link for link in dict.fromkeys(ends) if all(map(_is_named, link))]
+    collector = Collector(path, tags, options.get("language"))
+    collector.outside = outside
+    resources.add_concepts(members, collector)
+    for link, mention in edges:
+        collector.links[link].append(mention)
+    collector.link_to_genera(genera)
+    rdf_edges.add_kinds(graph, collector)
+    resources.add_relations(restrictions, collector)
+    for _, mention in mistyped:
+        collector.note("edges written as text, and not as a link", mention.text)
+    for (child, _), mention in others:
+        collector.note(f"edges by {_local_name(mention.via)} left out", child)
+    for predicate in terms.UPWARD if is_skos else ():
+        for _, child, parent in graph.links.get(predicate, ()):
+            if not (is_named(child) and is_named(parent)):
+                collector.note("edges left out, as one end has no IRI", max(child, parent))
+    notes = [f"broaderTransitive left out as inferred: {inferred:,}"] if inferred else []
+    origin = Origin("skos" if is_skos else "owl", syntax, notes=notes)
+    predicate = "skos:broader" if is_skos else SUBCLASS_OF
+    return collector.taxonomy(origin, predicate=predicate, is_strict=not is_skos)
 
 
-def _is_named(node: Node) -> bool:
-    return isinstance(node, URIRef) and node not in _BUILT_IN
+def _local_name(iri: str) -> str:
+    return unquote(re.split("[#/:]", iri.rstrip("#/"))[-1]) or iri
+
+
+def _best(texts: Iterable[Text], language: str) -> Text | None:
+    return min(texts, key=lambda text: language_rank(text[1], language), default=None)
 
 
 class _Resources:
     """What the file says of each subject."""
 
-    def __init__(self, triples: list[Triple], language: str) -> None:
-        self.language = language
-        self.values: dict[Node, dict[Node, list[Node]]] = defaultdict(dict)
-        for subject, predicate, value in triples:
-            self.values[subject].setdefault(predicate, []).append(value)
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self.labels = graph.texts(terms.LABELS)
+        self.synonyms = graph.texts(terms.SYNONYMS)
+        self.definitions = graph.texts(terms.DEFINITIONS)
         # OBO ontologies keep their comments for remarks among editors.
-        is_obo = any(_OBO_DEFINITION in values for values in self.values.values())
-        self.notes = () if is_obo else _NOTES
+        is_obo = terms.OBO_DEFINITION in graph.literals or terms.OBO_DEFINITION in graph.links
+        self.notes = {} if is_obo else graph.texts(terms.NOTES)
 
-    def members(self, links: list[Link], types: set[URIRef]) -> list[Node]:
-        """The concepts that are in use. A parent of which nothing is said is not one."""
-        linked = dict.fromkeys(node for link in links for node in link)
-        typed = {
-            node
-            for node, values in self.values.items()
-            if _is_named(node) and not types.isdisjoint(values.get(RDF.type, ()))
-        }
-        labelled = {node for node in typed | linked.keys() if self._texts(node, _LABELS)}
+    def of_type(self, types: Iterable[str]) -> set[str]:
+        types = set(types)
+        typed = self.graph.links.get(terms.TYPE, ())
+        return {node for _, node, kind in typed if kind in types and is_named(node)}
+
+    def members(self, edges: list[Statement], typed: set[str]) -> tuple[list[str], set[str]]:
+        """The concepts, and the parents that are in an import.
+
+        A parent of which nothing is said is no concept.
+        """
+        linked = dict.fromkeys(node for link, _ in edges for node in link)
+        labelled = (typed | linked.keys()) & self.labels.keys()
         if not typed and not labelled:
-            return list(linked)
+            return list(linked), set()
         # Among labelled classes, a bare declaration only mentions another vocabulary.
-        alone = typed & labelled if 2 * len(labelled) > len(typed) else typed
-        return [
+        is_labelled = 2 * len(labelled) > len(typed)
+        alone = typed & labelled if is_labelled else typed
+        children = {child for (child, _), _ in edges}
+        described = labelled | children if is_labelled else self.graph.subjects.keys()
+        outside = set()
+        if imports := [iri for _, _, iri in self.graph.links.get(f"{terms.OWL}imports", ())]:
+            # In the child's own namespace it is a slip, unless an import shares that too.
+            is_shared = cache(lambda own: any(iri.startswith(own.rstrip("#")) for iri in imports))
+            outside = {
+                parent
+                for (child, parent), _ in edges
+                if parent not in described
+                and (
+                    (own := namespace(child)) != namespace(parent)
+                    or (parent not in self.graph.subjects and is_shared(own))
+                )
+            }
+        members = (alone | linked.keys()) - outside
+        nodes = [node for node in self.graph.subjects if node in members]
+        return nodes, outside
+
+    def add_concepts(self, members: list[str], collector: Collector) -> None:
+        obsolete = self.of_type([f"{terms.OWL}DeprecatedClass"]) | {
             node
-            for node in self.values
-            if (node in alone or node in linked) and not self._is_obsolete(node)
-        ]
+            for node, flag, _ in self.graph.literals.get(terms.DEPRECATED, ())
+            if flag.strip().casefold() in ("true", "1")
+        }
+        replacements = self.graph.objects(terms.REPLACED_BY)
+        for node, texts in self.graph.texts(terms.REPLACED_BY).items():
+            # OBO ontologies often give a CURIE as text.
+            iris = [re.sub(r"^(\w+):(\w+)$", rf"{terms.OBO}\1_\2", text) for text, _ in texts]
+            replacements[node] = replacements.get(node, []) + iris
+        for node in members:
+            concept = self._concept(node, collector)
+            if node in obsolete:
+                collector.obsolete[node] = Obsolete(concept.term, tuple(replacements.get(node, ())))
+            else:
+                collector.concepts[node] = concept
 
-    def concept(self, node: Node) -> Concept:
-        local_name = unquote(re.split("[#/:]", str(node).rstrip("#/"))[-1]) or str(node)
+    def add_relations(self, restrictions: list[tuple[str, str, str]], collector: Collector) -> None:
+        """From `some` restrictions, and from any other property that joins two concepts."""
+
+        @cache
+        def name(predicate: str) -> str:
+            local = relation_name(_local_name(predicate))
+            label = _best(self.labels.get(predicate, ()), "en")
+            return relation_name(label[0]) if label and local != "part_of" else local
+
+        for node, predicate, value in restrictions:
+            collector.relations[name(predicate)].append((node, value))
+        edges = {*_NO_RELATIONS, *self.graph.with_kinds(terms.UPWARD + terms.DOWNWARD)}
+        concepts = collector.concepts
+        for predicate, links in self.graph.links.items():
+            if predicate not in edges:
+                pairs = [(x, y) for _, x, y in links if y in concepts and x in concepts]
+                collector.relations[name(predicate)] += pairs
+
+    def _concept(self, node: str, collector: Collector) -> Concept:
+        synonyms = self.synonyms.get(node, ())
         # SKOS lets a concept have alternative labels and no preferred one.
-        term, tag = (
-            self._best(node, _LABELS, self.language)
-            or self._best(node, _SYNONYMS, self.language)
-            or (local_name, "")
-        )
-        language = tag or self.language
+        label = _best(self.labels.get(node) or synonyms, collector.language)
+        term, tag = label or (_local_name(node), "")
+        language = tag or collector.language
         # A note stands in only for a definition that is absent, or in another language.
-        definition, _ = min(
-            filter(None, (self._best(node, kind, language) for kind in (_DEFINITIONS, self.notes))),
-            key=lambda text: is_other_language(text[1], language),
-            default=("", ""),
-        )
-        synonyms = dict.fromkeys(
+        texts = [
             text
-            for text, other_tag in self._texts(node, _SYNONYMS)
-            if text != term and not is_other_language(other_tag, language)
-        )
-        return Concept(str(node), term, definition, tuple(synonyms), tag)
-
-    def _is_obsolete(self, node: Node) -> bool:
-        values = self.values[node]
-        flags = {str(flag).casefold() for flag in values.get(OWL.deprecated, ())}
-        return bool(flags & {"true", "1"}) or OWL.DeprecatedClass in values.get(RDF.type, ())
-
-    def _best(self, node: Node, among: Sequence[URIRef], language: str) -> tuple[str, str] | None:
-        texts = self._texts(node, among)
-        return min(texts, key=lambda text: language_rank(text[1], language), default=None)
-
-    def _texts(self, node: Node, among: Sequence[URIRef]) -> list[tuple[str, str]]:
-        """Each text and its language tag. SKOS lets a label or note be a resource that holds it."""
-        literals = []
-        for predicate in among:
-            for value in self.values.get(node, {}).get(predicate, ()):
-                holder = self.values.get(value, {})
-                literals += [value, *holder.get(_XL.literalForm, ()), *holder.get(RDF.value, ())]
-        return [
-            (text.strip(), text.language or "")
-            for text in literals
-            if isinstance(text, Literal) and text.strip()
+            for kind in (self.definitions, self.notes)
+            if node in kind and (text := _best(kind[node], language))
         ]
+        texts.sort(key=lambda text: is_other_language(text[1], language))
+        others = dict.fromkeys(
+            text for text, own in synonyms if text != term and not is_other_language(own, language)
+        )
+        definition = collector.definition(text for text, _ in texts)
+        return Concept(node, term, definition, tuple(others), tag)

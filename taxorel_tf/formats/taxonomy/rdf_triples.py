@@ -1,87 +1,77 @@
-"""The triples of an RDF file, in the file's order, with nothing fetched."""
+"""The triples of a file in any of RDF's and OWL's syntaxes, in its order, with nothing fetched."""
 
-import json
-import logging
+import codecs
+import io
 import re
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
-from rdflib import Graph
-from rdflib.plugins.parsers.notation3 import BadSyntax
-from rdflib.plugins.stores.memory import Memory
-from rdflib.term import Node
+from pyoxigraph import Quad, RdfFormat, parse
 
 from taxorel_tf.errors import TaxorelError, reading
-from taxorel_tf.formats.limits import MAX_EXPANSION, expansion_limit
-
-Triple = tuple[Node, Node, Node]
+from taxorel_tf.formats.taxonomy.json_text import parse_json
+from taxorel_tf.formats.taxonomy.owl_syntaxes import as_rdf_xml
+from taxorel_tf.formats.taxonomy.xml import plain_xml
+from taxorel_tf.storage import PathLike
+from taxorel_tf.taxonomy.origin import Syntax
 
 # Relative ids resolve against this, so that they do not change when the file moves.
 _BASE = "file:///"
+_FORMATS = {"turtle": RdfFormat.TURTLE, "ntriples": RdfFormat.TURTLE, "jsonld": RdfFormat.JSON_LD}
 
 
-class _Recorder(Memory):
-    """A store that only lists what it is given: rdflib's own loses the order, and is slower."""
-
-    def __init__(self, file_size: int) -> None:
-        super().__init__()
-        self.recorded: list[Triple] = []
-        self._characters_left = expansion_limit(file_size)
-
-    def add(self, triple: Triple, context: Any, quoted: bool = False) -> None:
-        self._characters_left -= sum(len(node) for node in triple if isinstance(node, str))
-        if self._characters_left < 0:
-            raise TaxorelError(f"prefixes expand the file more than {MAX_EXPANSION} times")
-        self.recorded.append(triple)
-
-
-def read_triples(path: Path, syntax: str) -> list[Triple]:
-    """Parse `path` as "turtle", "json-ld" or, once it has been checked, "xml"."""
-    with reading(path):
-        data = path.read_bytes() if syntax == "xml" else path.read_text(encoding="utf-8-sig")
-    store = _Recorder(len(data))
-    # rdflib logs a traceback for every odd date or IRI, none of which is read here.
-    logger = logging.getLogger("rdflib.term")
-    was_disabled, logger.disabled = logger.disabled, True
-    try:
-        if syntax == "json-ld":
-            json.loads(data, object_pairs_hook=_refuse_remote_contexts)
-        Graph(store).parse(data=data, format=syntax, publicID=_BASE)
-    except RecursionError as error:
-        raise TaxorelError(f"{path}: nested too deeply to read") from error
-    # rdflib's parsers reject bad input with whatever exception they run into.
-    except Exception as error:
-        raise TaxorelError(f"{path}{_place_and_problem(error, data)}") from error
-    finally:
-        logger.disabled = was_disabled
-    return store.recorded
+def read_triples(path: PathLike, syntax: Syntax, *, is_recoded: bool = False) -> Iterator[Quad]:
+    """`is_recoded` says that the file is in UTF-8 now, whatever its XML declaration has."""
+    form = _FORMATS.get(syntax, RdfFormat.RDF_XML)
+    with reading(path), _opened(path, syntax, is_recoded) as stream:
+        try:
+            # Real files have spaces in their IRIs, and odd language tags.
+            yield from parse(stream, form, base_iri=_BASE, lenient=True)
+        except SyntaxError as error:
+            if "UTF-8" in error.msg:
+                raise UnicodeError(error.msg) from error
+            line = f", line {error.lineno}" if error.lineno else ""
+            problem = " ".join(re.sub(r"^Parser error [^:]*: ", "", error.msg).split())
+            raise TaxorelError(f"{path}{line}: not valid {form.name} ({problem[:100]})") from error
 
 
-def _refuse_remote_contexts(members: list[tuple[str, Any]]) -> dict[str, Any]:
-    for key, value in members:
-        pending = [value] if key in ("@context", "@import") else []
+def _opened(path: PathLike, syntax: Syntax, is_recoded: bool) -> IO[bytes] | io.RawIOBase:
+    if syntax == "xml":
+        return _Blocks(plain_xml(path, is_recoded=is_recoded))
+    if syntax in ("ofn", "owx"):
+        return io.BytesIO(as_rdf_xml(path, syntax, is_recoded=is_recoded))
+    if syntax == "jsonld":
+        _check_json_ld(path)
+    stream = Path(path).open("rb")  # noqa: SIM115
+    if stream.read(3) != codecs.BOM_UTF8:
+        stream.seek(0)
+    return stream
+
+
+class _Blocks(io.RawIOBase):
+    """Reads as the file that `blocks` make up."""
+
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self._blocks, self._block = filter(None, blocks), io.BytesIO()
+
+    def read(self, size: int = -1) -> bytes:
+        if not (data := self._block.read(size)):
+            self._block = io.BytesIO(next(self._blocks, b""))
+            data = self._block.read(size)
+        return data
+
+
+def _check_json_ld(path: PathLike) -> None:
+    def refuse_remote_contexts(members: list[tuple[str, Any]]) -> None:
+        pending = [value for key, value in members if key in ("@context", "@import")]
         for context in pending:
             if isinstance(context, list):
                 pending += context
             elif isinstance(context, str):
                 raise TaxorelError(
-                    f"the context {context[:100]!r} is outside the file, and nothing is fetched; "
-                    "put it in the file"
+                    f"{path}: the context {context[:100]!r} is outside the file, and nothing is "
+                    "fetched; put it in the file"
                 )
-    return dict(members)
 
-
-def _place_and_problem(error: Exception, data: str | bytes) -> str:
-    message = " ".join(str(error).split())
-    if isinstance(error, TaxorelError):
-        return f": {message}"
-    if isinstance(error, json.JSONDecodeError):
-        return f", line {error.lineno}: not valid JSON ({error.msg})"
-    if isinstance(error, BadSyntax):
-        why = re.search(r"Bad syntax \((.*?)\) at \^", message)
-        # The parser's own count of lines runs ahead whenever it backtracks.
-        line = str(data).count("\n", 0, error._i if error._i >= 0 else None) + 1
-        return f", line {line}: not valid Turtle ({why[1][:100] if why else 'bad syntax'})"
-    if located := re.match(r"\S*:(\d+):\d+: (.*)", message):
-        return f", line {located[1]}: not valid RDF/XML ({located[2][:100]})"
-    return f": not valid RDF, or cut short ({message[:100]})"
+    parse_json(Path(path).read_text(encoding="utf-8-sig"), path, refuse_remote_contexts)

@@ -1,119 +1,156 @@
-"""A taxonomy in a table: one row for each edge, or one `A > B > C` path for each concept."""
+"""Works out a table's form from its headings and its cells, and reads it so."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from contextlib import suppress
+from copy import copy
 from dataclasses import replace
-from pathlib import Path
 
-import pandas as pd
-
-from taxorel_tf.formats.tables import Layout, as_table, read_table, require_cells, row_error
-from taxorel_tf.formats.taxonomy.columns import (
-    CONCEPT_COLUMNS,
-    CONCEPT_RULES_OUT,
-    CONCEPT_STAND_INS,
-    PARENT_STAND_INS,
-    concepts_of,
-    split_cell,
-)
-from taxorel_tf.formats.taxonomy.paths import path_edges
-from taxorel_tf.formats.taxonomy.term_list import is_list_entry
-from taxorel_tf.language.tags import language_rank
-from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
-
-_TAXONOMY = Layout(
-    required=(),
-    optional=("term", "parent", "path", "obsolete", "part_of", *CONCEPT_COLUMNS),
-    without_header=lambda cells: ("path",) if is_list_entry(cells) else None,
-    stand_ins={
-        **CONCEPT_STAND_INS,
-        "parent": PARENT_STAND_INS,
-        "path": ("full_path", "category_path", "breadcrumb", "hierarchy"),
-        "obsolete": ("is_obsolete", "deprecated"),
-        "part_of": ("wholes",),
-    },
-    rules_out=CONCEPT_RULES_OUT,
-    any_of=("term", "path"),
-    may_be_list=True,
-)
+from taxorel_tf.errors import TaxorelError
+from taxorel_tf.formats.taxonomy import levels, parents, paths, references
+from taxorel_tf.formats.taxonomy.concept_rows import ConceptRows
+from taxorel_tf.formats.taxonomy.grid import Grid, are_codes, are_names
+from taxorel_tf.formats.taxonomy.headings import OTHER_PARENT_RANK, is_semeval, meaning
+from taxorel_tf.formats.taxonomy.levels import Level
+from taxorel_tf.formats.taxonomy.roles import Given, assign_roles, guess_term, missing_term
+from taxorel_tf.taxonomy.concepts import Taxonomy
 
 
-def read(source: Path | pd.DataFrame, language: str) -> Taxonomy:
-    if isinstance(source, pd.DataFrame):
-        # One empty cell makes pandas hold whole numbers as floats, and the parent 7 as "7.0".
-        table = as_table(source.convert_dtypes(), _TAXONOMY, source.attrs.get("source", "taxonomy"))
-    else:
-        table = read_table(source, _TAXONOMY)
-    if "obsolete" in table:
-        table = table[~table["obsolete"].str.casefold().isin(["true", "yes", "1"])]
-    if "parent" not in table:
-        table = path_edges(table)
-    if "id" not in table or "term" not in table:
-        require_cells(table, "term")
-    rows = concepts_of(table)
-    concepts = _merged(table, rows, language)
-    links = [
-        (row.id, parent)
-        for row, parents in zip(rows, _parent_ids(table, concepts), strict=True)
-        for parent in parents
-    ]
-    implied = {}
-    if "id" not in table and (table["parent"] != "").all():
-        # A bare list of edges gives its roots no rows.
-        implied = {up: Concept(up, up) for _, up in links if up not in concepts}
-    taxonomy = Taxonomy.of([*concepts.values(), *implied.values()], links, table.attrs["source"])
-    wholes = [
-        (row.id, whole)
-        for row, cell in zip(rows, table.get("part_of", ()), strict=False)
-        for whole in split_cell(cell)
-    ]
-    return replace(
-        taxonomy,
-        relations={"part_of": Taxonomy.of(taxonomy.concepts, wholes).edges} if wholes else {},
-        languages=tuple(sorted({row.language for row in rows} - {""})),
-    )
+def read(grid: Grid, given: Given, language: str | None, *, as_terms: bool = False) -> Taxonomy:
+    """With `as_terms`, a table that is no taxonomy gives a concept for each row, with repeats."""
+    assign_roles(grid, given, language)
+    grid.check_formulas()
+    filled = grid.unused()
+    first_row = [cells[0] for cells in grid.columns if cells]
+    is_bare = not any(grid.origin.headings) and not given
+    if is_bare and (len(filled) == 1 or is_semeval(first_row)):
+        grid.roles["term"] = filled[:1]
+    if "term" not in grid.roles:
+        return _read_hierarchy(grid, given, language, as_terms) or _refuse(grid)
+    flat = copy(grid)
+    flat.roles = {role: list(columns) for role, columns in grid.roles.items()}
+    if not as_terms:
+        return _read_hierarchy(grid, given, language, as_terms) or _read_list(flat, language, False)
+    # New terms may come with suggested parents, which need not be in order.
+    with suppress(TaxorelError):
+        taxonomy = _read_hierarchy(grid, given, language, as_terms)
+        if taxonomy and ("term" not in grid.roles or _joins_its_rows(taxonomy)):
+            return taxonomy
+    return _read_list(flat, language, True)
 
 
-def _merged(table: pd.DataFrame, rows: list[Concept], language: str) -> dict[str, Concept]:
-    """One concept for each id, though it has a row for each parent or language."""
-    concepts: dict[str, Concept] = {}
-    for number, row in zip(table.index, rows, strict=True):
-        known = concepts.setdefault(row.id, row)
-        if not known.term:
-            raise row_error(table, number, "'term' is empty")
-        if known is row or not row.term:
-            continue
-        if row.language and known.language and row.language != known.language:
-            if language_rank(row.language, language) < language_rank(known.language, language):
-                concepts[row.id] = row
-            continue
-        if row.term != known.term:
-            problem = f"the id {row.id!r} is both {known.term!r} and {row.term!r}"
-            raise row_error(table, number, problem)
-        if "id" not in table and len({row.definition, known.definition} - {""}) > 1:
-            problem = f"{row.term!r} has two definitions; add an 'id' column to tell them apart"
-            raise row_error(table, number, problem)
-        concepts[row.id] = replace(
-            known,
-            definition=known.definition or row.definition,
-            synonyms=tuple(dict.fromkeys(known.synonyms + row.synonyms)),
-        )
-    return concepts
+def read_list(grid: Grid) -> Taxonomy:
+    """A grid of one column, whose cells are terms whatever they look like."""
+    grid.roles["term"] = [0]
+    return _read_list(grid, None, True)
 
 
-def _parent_ids(table: pd.DataFrame, concepts: dict[str, Concept]) -> Iterator[list[str]]:
-    """The parents of each row. The column holds ids, or terms if more of its cells are terms."""
-    by_id = {key: [key] for key in concepts}
-    by_term = defaultdict(list)
-    for concept in concepts.values():
-        by_term[concept.term].append(concept.id)
-    cells = table["parent"].tolist()
-    ids = max(by_id, by_term, key=lambda names: sum(cell in names for cell in cells))
-    for number, cell in zip(table.index, cells, strict=True):
-        names = split_cell(cell)
-        if cell in ids or (cell and not any(name in ids for name in names)):
-            names = (cell,)
-        parents = [ids.get(name, [name]) for name in names]
-        if any(len(namesakes) > 1 for namesakes in parents):
-            raise row_error(table, number, f"several concepts are named {cell!r}; give its id")
-        yield [parent for (parent,) in parents]
+def _refuse(grid: Grid) -> Taxonomy:
+    raise missing_term(grid)
+
+
+def _joins_its_rows(taxonomy: Taxonomy) -> bool:
+    return any(parent in taxonomy.origin.concepts for _, parent in taxonomy.origin.edges)
+
+
+def _read_hierarchy(
+    grid: Grid, given: Given, language: str | None, as_terms: bool
+) -> Taxonomy | None:
+    """Parents, paths or levels: first as the headings say, and then as the cells prove."""
+    roles, is_id_given = grid.roles, "id" in given
+    if "level" in roles:
+        return _read_levels(grid, levels.paired(grid, roles["level"]), language, is_given=True)
+    has_paths = bool(paths.step_of(grid.cells("path"), is_headed=True)) or "path" in given
+    if "parent" in roles:
+        is_usual = meaning(grid.heading(roles["parent"][0])).rank < OTHER_PARENT_RANK
+        if is_usual or not has_paths:
+            references.find_keys(grid, is_id_given=is_id_given)
+            if not _are_parents_paths(grid):
+                return _read_parents(grid, language)
+            roles["path"], has_paths = roles["parent"][:1], True
+        for role in ("parent", "parent_term", "key"):
+            roles.pop(role, None)
+    if not has_paths:
+        roles.pop("path", None)
+        has_paths = _find_paths(grid, as_terms)
+    if has_paths:
+        roles.pop("part_of", None)
+        return paths.read(ConceptRows(grid, language))
+    if found := levels.headed_levels(grid):
+        return _read_levels(grid, found, language)
+    if as_terms and "term" in roles:
+        return None
+    if references.prove_parents(grid, is_id_given=is_id_given):
+        return _read_parents(grid, language)
+    if found := levels.proven_levels(grid):
+        return _read_levels(grid, found, language)
+    return None
+
+
+def _read_parents(grid: Grid, language: str | None) -> Taxonomy:
+    roles = grid.roles
+    roles.pop("path", None)
+    if "term" not in roles:
+        is_by_name = roles["key"] != roles["parent"][:1] and are_names(grid.cells("key"))
+        if is_by_name and not any(are_names(grid.columns[at]) for at in grid.unused()):
+            roles["term"] = roles.pop("id", roles["key"])
+        guess_term(grid)
+    if "term" not in roles or roles["key"] == roles["parent"][:1]:
+        raise missing_term(grid)
+    return parents.read(ConceptRows(grid, language))
+
+
+def _are_parents_paths(grid: Grid) -> bool:
+    """Whether parents are given as `A > B`, where B is a row's term."""
+    keys, terms = set(grid.cells("key")), set(grid.cells("term"))
+    stepped = {cell for cell in grid.cells("parent") if " > " in cell}
+    return keys.isdisjoint(stepped) and any(c.rpartition(" > ")[2] in terms for c in stepped)
+
+
+def _find_paths(grid: Grid, as_terms: bool) -> bool:
+    roles, unused = grid.roles, grid.unused()
+    least = 1 if len(grid.columns) == 1 and not as_terms else 2
+    if "term" in roles and paths.are_paths(grid.cells("term"), least=least):
+        roles["path"] = roles.pop("term")[:1]
+        return True
+    found = [column for column in unused if paths.are_paths(grid.columns[column])]
+    if len(found) != 1:
+        return False
+    if not any(grid.origin.headings):
+        # Anything but an id before it may be the start of the path, cut off at a comma.
+        before = [column for column in unused if column < found[0]]
+        if len(before) > 1 or not all(are_codes(grid.columns[column]) for column in before):
+            return False
+        if before:
+            roles.setdefault("id", before)
+    roles["path"] = found
+    return True
+
+
+def _read_levels(
+    grid: Grid, found: list[Level], language: str | None, *, is_given: bool = False
+) -> Taxonomy:
+    columns = [column for level in found for column in level]
+    kept = {role: [at for at in ats if at not in columns] for role, ats in grid.roles.items()}
+    grid.roles = {role: ats for role, ats in kept.items() if ats and role != "part_of"}
+    grid.roles["level"] = columns
+    if levels.needs_term(grid, found):
+        guess_term(grid)
+    is_nameless = all(are_codes(grid.columns[level.name]) for level in found)
+    if is_nameless and "term" not in grid.roles and not is_given:
+        raise missing_term(grid)
+    return levels.read(ConceptRows(grid, language), found)
+
+
+def _read_list(grid: Grid, language: str | None, with_repeats: bool) -> Taxonomy:
+    for role in ("parent", "parent_term", "path", "part_of"):
+        grid.roles.pop(role, None)
+    rows = ConceptRows(grid, language)
+    with_repeats = with_repeats and not {"id", "language"} <= grid.roles.keys()
+    concepts = []
+    for index, term in enumerate(rows.terms):
+        key = rows.ids[index] or term
+        if with_repeats and term and not rows.is_obsolete[index]:
+            concepts.append(rows.concept(index, key, term))
+        else:
+            rows.add(index, key, term)
+    taxonomy = rows.taxonomy(form="list")
+    return replace(taxonomy, concepts=concepts) if with_repeats else taxonomy

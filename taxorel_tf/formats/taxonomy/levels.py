@@ -1,0 +1,173 @@
+"""A table with a column for each level: filled in or sparse, with names, codes or both."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from taxorel_tf.formats.placeholders import is_missing
+from taxorel_tf.formats.taxonomy.concept_rows import ConceptRows
+from taxorel_tf.formats.taxonomy.grid import Grid, are_codes, are_names
+from taxorel_tf.formats.taxonomy.headings import level_depth
+from taxorel_tf.formats.taxonomy.paths import add_paths, path_id, with_terms
+from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
+
+_COLUMNS_SEARCHED = 100
+
+
+class Level(NamedTuple):
+    """The columns of one level. With a single one, both are that."""
+
+    name: int
+    code: int
+
+
+def _cells(grid: Grid, column: int) -> list[str]:
+    return ["" if is_missing(cell) else cell for cell in grid.columns[column]]
+
+
+def headed_levels(grid: Grid) -> list[Level]:
+    """Those of headings such as "Level 1" and "Level 2", or a lone "Category" beside the term."""
+    by_depth = defaultdict(list)
+    for column, heading in enumerate(grid.origin.headings):
+        if (depth := level_depth(heading)) is not None:
+            by_depth[depth].append(column)
+    if len(by_depth) == 1 and "term" in grid.roles:
+        unused = grid.unused()
+        groups = [
+            at
+            for at in next(iter(by_depth.values()))
+            if at in unused and are_names(grid.columns[at])
+        ]
+        return [Level(at, at) for at in groups[:1] if len(set(grid.columns[at])) < len(grid)]
+    levels = []
+    for _, columns in sorted(by_depth.items()) if len(by_depth) > 1 else ():
+        codes = [column for column in columns if are_codes(_cells(grid, column))]
+        names = [column for column in columns if column not in codes]
+        levels.append(Level((names or codes)[0], (codes or names)[0]))
+    return levels
+
+
+def paired(grid: Grid, columns: Sequence[int]) -> list[Level]:
+    """The levels of columns in order, of which two neighbours may be one level's code and name."""
+    levels: list[Level] = []
+    for column in columns:
+        if levels and levels[-1].name == levels[-1].code:
+            code, name = sorted(
+                (levels[-1].name, column), key=lambda at: are_names(_cells(grid, at))
+            )
+            codes, names = _cells(grid, code), _cells(grid, name)
+            pairs = set(zip(codes, names, strict=True))
+            is_pair = all(bool(a) == bool(b) for a, b in pairs) and len(dict(pairs)) == len(pairs)
+            is_one_to_one = 5 * len(set(names)) >= 4 * len(pairs)
+            if is_pair and is_one_to_one and are_codes(codes) and are_names(names):
+                levels[-1] = Level(name, code)
+                continue
+        levels.append(Level(column, column))
+    return levels
+
+
+def proven_levels(grid: Grid) -> list[Level]:
+    """The first columns with no role, as far as each divides up the one before."""
+    columns = grid.unused()[:_COLUMNS_SEARCHED]
+    if columns and are_codes(first := grid.columns[columns[0]]) and len({"", *first}) > len(grid):
+        grid.roles.setdefault("id", [columns.pop(0)])
+    term = grid.roles.get("term", [len(grid.columns)])[0]
+    candidates = [at for at in columns if at < term]
+    candidates = [at for at in candidates if are_codes(c := _cells(grid, at)) or are_names(c)]
+    levels: list[Level] = []
+    upper: list[str] = []
+    is_begun, is_staircase = [False] * len(grid), False
+    for level in paired(grid, candidates):
+        cells = _cells(grid, level.code)
+        if levels and not _divides(cells, upper):
+            break
+        pairs = list(zip(upper, cells, strict=False))
+        is_staircase = is_staircase or bool(
+            {up for up, cell in pairs if not cell} & {up for up, cell in pairs if cell}
+        )
+        levels.append(level)
+        upper, previous = [], ""
+        for index, cell in enumerate(cells):
+            is_begun[index] = is_begun[index] or bool(cell)
+            previous = cell if is_begun[index] else previous
+            upper.append(previous)
+    # Two full columns could as well be a word and its synonyms.
+    has_codes = any(level.code != level.name for level in levels)
+    is_proven = len(levels) + (is_staircase or has_codes or "term" in grid.roles) > 2
+    return levels if is_proven else []
+
+
+def _divides(lower: list[str], upper: list[str]) -> bool:
+    """Whether nearly each value of `lower` has one of `upper`, which has several rows."""
+    pairs = [(up, cell) for up, cell in zip(upper, lower, strict=True) if cell]
+    filled = [up for up in upper if up]
+    return (
+        10 * sum(not up for up, _ in pairs) <= len(pairs)
+        and 3 * len(set(pairs)) <= 4 * len({cell for _, cell in pairs})
+        and len(set(filled)) < len(filled)
+        and (len(set(pairs)) > len(set(filled)) or not all(lower))
+    )
+
+
+def needs_term(grid: Grid, levels: Sequence[Level]) -> bool:
+    """Whether another column must name the rows, as the levels are codes or stop above them."""
+    rows = list(zip(*(grid.columns[level.code] for level in levels), strict=True))
+    return _is_nameless(grid, levels[-1]) or 4 * len(set(rows)) < 3 * len(rows)
+
+
+def _is_nameless(grid: Grid, level: Level) -> bool:
+    return level.name == level.code and are_codes(_cells(grid, level.code))
+
+
+def read(rows: ConceptRows, levels: Sequence[Level]) -> Taxonomy:
+    grid = rows.grid
+    cells = [
+        list(zip(_cells(grid, code), _cells(grid, name), strict=True)) for name, code in levels
+    ]
+    table = [[step if any(step) else None for step in row] for row in zip(*cells, strict=True)]
+    is_sparse = any(row[0] is None and any(row) for row in table)
+    steps_of: dict[int, list[tuple[str, str]]] = {}
+    previous: list[tuple[str, str] | None] = []
+    for index, row in enumerate(table):
+        # Empty cells on the left are those of the row above.
+        first = next((depth for depth, step in enumerate(row) if step), len(row) * is_sparse)
+        if first and not any(previous[:first]):
+            raise grid.error(index, "the first level is empty, and no row above fills it in")
+        if not any(row) and not rows.terms[index]:
+            raise grid.error(index, "no level is filled in")
+        previous = previous[:first] + row[first:]
+        steps_of[index] = [(code or name, name or code) for code, name in filter(None, previous)]
+    if all(one.name != one.code or _is_nameless(grid, one) for one in levels):
+        paths, known = _by_codes(rows, steps_of, names_last=_is_nameless(grid, levels[-1]))
+    else:
+        names = {index: [name for _, name in steps] for index, steps in steps_of.items()}
+        paths, known = with_terms(rows, names), {}
+    add_paths(rows, paths, [level.name for level in levels], known)
+    has_pairs = any(level.code != level.name for level in levels)
+    return rows.taxonomy(
+        form="levels",
+        is_sparse=is_sparse,
+        level_columns=[level.name for level in levels],
+        level_id_columns=[level.code for level in levels] if has_pairs else (),
+    )
+
+
+def _by_codes(
+    rows: ConceptRows, steps_of: dict[int, list[tuple[str, str]]], *, names_last: bool
+) -> tuple[dict[int, list[str]], dict[str, Concept]]:
+    """The paths of codes, and each one's concept. A code that two branches use is no id."""
+    paths = {index: [code for code, _ in steps] for index, steps in steps_of.items()}
+    known: dict[str, Concept] = {}
+    for index, steps in steps_of.items():
+        for depth, (code, name) in enumerate(steps, 1):
+            key = path_id(paths[index][:depth])
+            if key not in known or known[key].term == code:
+                known[key] = Concept(code, name)
+    if len({concept.id for concept in known.values()}) < len(known):
+        known = {key: Concept(key, concept.term) for key, concept in known.items()}
+    if not (names_last and len(set(map(tuple, paths.values()))) == len(paths)):
+        for index, steps in steps_of.items():
+            last = steps[-1][1] if steps else ""
+            if rows.terms[index].casefold() not in ("", last.casefold()):
+                paths[index].append(rows.terms[index])
+    return paths, known

@@ -1,0 +1,173 @@
+"""JSON: nodes nested in `children`, names nested as keys, or flat records as in a table."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from taxorel_tf.errors import TaxorelError, reading
+from taxorel_tf.formats.conversions import CONVERSIONS
+from taxorel_tf.formats.limits import expansion_limit
+from taxorel_tf.formats.tables import clean_cells
+from taxorel_tf.formats.taxonomy import table
+from taxorel_tf.formats.taxonomy.concept_rows import ConceptRows
+from taxorel_tf.formats.taxonomy.grid import Grid, value_text
+from taxorel_tf.formats.taxonomy.headings import heading_key, known_roles
+from taxorel_tf.formats.taxonomy.json_text import parse_json
+from taxorel_tf.formats.taxonomy.outline import add_nested
+from taxorel_tf.formats.taxonomy.roles import Given, assign_roles, guess_term, missing_term
+from taxorel_tf.storage import PathLike
+from taxorel_tf.taxonomy.concepts import Taxonomy
+from taxorel_tf.taxonomy.origin import Origin
+
+# A node's JSON Pointer, its parent's index, and its members or else its bare name.
+Node = tuple[str, int | None, dict[str, Any] | str]
+
+_CHILDREN = re.compile(r"child(ren|s|nodes)|narrower|sub(categories|classes|types|terms|topics)")
+
+
+def read(path: PathLike, given: Given, language: str | None, *, as_terms: bool) -> Taxonomy:
+    document = _parse(path)
+    if isinstance(document, dict) and "graphs" in document:
+        raise TaxorelError(f"{path}: {CONVERSIONS['.obographs']}")
+    pointer, document = _unwrapped(document)
+    children = given.get("children") or _children_keys(document)
+    nodes = list(_walk(document, pointer, children))
+    if not nodes:
+        raise TaxorelError(f"{path}: there are no terms")
+    records = [_flattened(node, children) if isinstance(node, dict) else {} for *_, node in nodes]
+    headings = list(dict.fromkeys(key for record in records for key in record)) or [""]
+    if len(headings) * len(nodes) > expansion_limit(Path(path).stat().st_size):
+        raise TaxorelError(f"{path}: the nodes have {len(headings):,} different keys")
+    columns = [clean_cells([record.get(key, "") for record in records]) for key in headings]
+    origin = Origin(syntax="json", headings=headings)
+    grid = Grid(str(path), origin, [0] * len(nodes), columns, [at for at, *_ in nodes])
+    parents = [parent for _, parent, _ in nodes]
+    if any(records) and all(parent is None for parent in parents):
+        return table.read(grid, given, language, as_terms=as_terms)
+    assign_roles(grid, given, language)
+    grid.roles = {
+        role: at for role, at in grid.roles.items() if role not in ("parent", "path", "part_of")
+    }
+    if nesting := [headings.index(key) for key in children if key in headings]:
+        grid.roles["children"] = nesting
+    guess_term(grid)
+    if not any(records):
+        grid.roles["term"] = [0]
+    if "term" not in grid.roles:
+        raise missing_term(grid)
+    ids = set(grid.cells("id"))
+    for index, (*_, node) in enumerate(nodes):
+        if isinstance(node, str):
+            if node and node in ids:
+                raise grid.error(index, "children are listed by id; give each node its 'parent'")
+            grid.cells("term")[index] = clean_cells([node])[0]
+    rows = ConceptRows(grid, language)
+    add_nested(rows, parents)
+    is_flat = all(parent is None for parent in parents)
+    return rows.taxonomy(form="list" if is_flat else "nested", headings=headings * any(records))
+
+
+def _parse(path: PathLike) -> Any:
+    def as_object(members: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(node := dict(members)) < len(members):
+            [(key, _)] = Counter(key for key, _ in members).most_common(1)
+            raise TaxorelError(f"{path}: an object has the key {key[:100]!r} twice")
+        return node
+
+    with reading(path):
+        text = Path(path).read_text(encoding="utf-8-sig")
+    if Path(path).suffix.casefold() == ".jsonl":
+        text = "[" + re.sub(r"(?<=\S)(?=[^\S\n]*+\n\s*+\S)", ",", text) + "]"
+    return parse_json(text, path, as_object)
+
+
+def _is_record(value: Any) -> bool:
+    """Whether this is a node with members, and not a mapping from names to their children."""
+    return isinstance(value, dict) and any(
+        (isinstance(member, str) and member) or _CHILDREN.fullmatch(heading_key(key))
+        for key, member in value.items()
+    )
+
+
+def _records(value: Any) -> list[dict[str, Any]]:
+    return list(filter(_is_record, value if isinstance(value, list) else [value]))
+
+
+def _step(key: object) -> str:
+    return "/" + str(key).replace("~", "~0").replace("/", "~1")
+
+
+def _unwrapped(document: Any) -> tuple[str, Any]:
+    """The nodes inside such as {"version": 2, "categories": [...]}."""
+    if isinstance(document, dict) and "term" not in known_roles(list(document)):
+        keys = [key for key, value in document.items() if _records(value)]
+        keys = [key for key in keys if isinstance(document[key], list)] or keys
+        if len(keys) == 1 and document.keys().isdisjoint(
+            _records(document[keys[0]])[0].keys() - {*keys}
+        ):
+            return _step(keys[0]), document[keys[0]]
+    return "", document
+
+
+def _children_keys(document: Any) -> list[str]:
+    """Those that say so, or else hold nodes that have the same key. None, if nodes name parents."""
+    tops = _records(document)
+    keys = list(dict.fromkeys(key for node in tops for key in node))
+    held = {key: [one for node in tops for one in _records(node.get(key))] for key in keys}
+    named = [key for key in keys if _CHILDREN.fullmatch(heading_key(key))]
+    if "parent" in known_roles(keys) and len({str(node.get("id")) for node in tops}) > 1:
+        parents = [key for key in keys if known_roles([key]) == {"parent"}]
+        if any(node.get(key) not in (None, "", "0", []) for node in tops for key in parents):
+            return []
+    nesting = [key for key in keys if any(key in one for one in held[key])]
+    below = [
+        key
+        for key in keys
+        if any(_CHILDREN.fullmatch(heading_key(k)) for o in held[key] for k in o)
+    ]
+    inner = {
+        k: None
+        for key in below
+        for one in held[key]
+        for k in one
+        if _CHILDREN.fullmatch(heading_key(k))
+    }
+    return list(dict.fromkeys([*(named or nesting or below), *inner]))
+
+
+def _walk(document: Any, pointer: str, children: list[str]) -> Iterator[Node]:
+    """The nodes in the file's order, without recursion."""
+    waiting: list[tuple[str, int | None, Any, str | None]] = [(pointer, None, document, None)]
+    count = 0
+    while waiting:
+        pointer, parent, value, name = waiting.pop()
+        below: list[tuple[str, Any, str | None]] = []
+        if name is not None:
+            node, below = name, [("", value, None)]
+        elif _is_record(value):
+            node, below = value, [(_step(key), value.get(key), None) for key in children]
+        elif isinstance(value, dict):
+            node, below = None, [(_step(key), member, key) for key, member in value.items()]
+        elif isinstance(value, list):
+            node, below = None, [(_step(at), member, None) for at, member in enumerate(value)]
+        else:
+            node = value if isinstance(value, str) and value else None
+        if node is not None:
+            yield pointer, parent, node
+            parent, count = count, count + 1
+        waiting += [(pointer + step, parent, member, key) for step, member, key in reversed(below)]
+
+
+def _flattened(node: dict[str, Any], children: list[str]) -> dict[str, str]:
+    """A node as cells. {"name": {"en": ..., "de": ...}} has the headings name@en and name@de."""
+    cells = {}
+    for key, value in node.items():
+        if key in children:
+            cells[key] = ""
+        elif isinstance(value, dict) and all(isinstance(text, str) for text in value.values()):
+            cells |= {f"{key}@{tag}": text for tag, text in value.items()}
+        else:
+            cells[key] = value_text(value)
+    return cells
