@@ -6,7 +6,8 @@ import os
 import re
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NoReturn
 
 from absl import app, flags
@@ -35,6 +36,30 @@ class Parser(argparse_flags.ArgumentParser):
         raise TaxorelError(f"{message} (see {self.prog} --help)")
 
 
+@contextmanager
+def _holding_summaries(handler: logging.Handler) -> Iterator[None]:
+    """Keep how the files were read until the next message, so that a bad one gets one line."""
+    held: list[logging.LogRecord] = []
+
+    def release() -> None:
+        while held:
+            handler.emit(held.pop(0))
+
+    def passes(record: logging.LogRecord) -> bool:
+        if record.name == "taxorel_tf.formats.taxonomy":
+            held.append(record)
+            return False
+        release()
+        return True
+
+    handler.addFilter(passes)
+    try:
+        yield
+        release()
+    finally:
+        handler.removeFilter(passes)
+
+
 def run_main(main: Callable[..., int | None], parser: Parser) -> None:
     """Call `main` with the parsed flags, and exit with its status."""
 
@@ -49,7 +74,7 @@ def run_main(main: Callable[..., int | None], parser: Parser) -> None:
         logging.getLogger("gensim").setLevel(logging.ERROR)
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")  # results are tables, whatever the locale
-        with needs_extra():
+        with needs_extra(), _holding_summaries(absl_logging.get_absl_handler()):
             status = main(arguments)
         sys.stdout.flush()
         return status

@@ -17,7 +17,7 @@ from taxorel_tf.storage import PathLike
 from taxorel_tf.taxonomy.origin import Syntax
 
 # Relative ids resolve against this, so that they do not change when the file moves.
-_BASE = "file:///"
+BASE = "file:///"
 _FORMATS = {"turtle": RdfFormat.TURTLE, "ntriples": RdfFormat.TURTLE, "jsonld": RdfFormat.JSON_LD}
 
 
@@ -27,7 +27,7 @@ def read_triples(path: PathLike, syntax: Syntax, *, is_recoded: bool = False) ->
     with reading(path), _opened(path, syntax, is_recoded) as stream:
         try:
             # Real files have spaces in their IRIs, and odd language tags.
-            yield from parse(stream, form, base_iri=_BASE, lenient=True)
+            yield from parse(stream, form, base_iri=BASE, lenient=True)
         except SyntaxError as error:
             if "UTF-8" in error.msg:
                 raise UnicodeError(error.msg) from error
