@@ -55,26 +55,18 @@ class Tab:
 
 @pytest.fixture(scope="module")
 def browser():
-    """Chromium, or Firefox if TAXOREL_TEST_FIREFOX is the path of its program."""
-    firefox, chromium = os.environ.get("TAXOREL_TEST_FIREFOX"), shutil.which("chromium")
-    if not (firefox or chromium):
+    if not (chromium := shutil.which("chromium")):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs chromium on PATH")
     with sync_playwright() as playwright:
-        if firefox:
-            offline = {"network.dns.disabled": True, "network.proxy.type": 0}
-            yield playwright.firefox.launch(
-                channel="moz-firefox", executable_path=firefox, firefox_user_prefs=offline
-            )
-        else:
-            flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
-            yield playwright.chromium.launch(executable_path=chromium, args=flags)
+        flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+        yield playwright.chromium.launch(executable_path=chromium, args=flags)
 
 
 @pytest.fixture
 def new_tab(browser, tmp_path):
     """Opens tabs, and holds them to raising no error and requesting nothing but the page."""
     errors, requests = [], set()
-    with browser.new_context(offline=True, reduced_motion="reduce") as context:
+    with browser.new_context(offline=True) as context:
         context.on("weberror", lambda error: errors.append(error.error))
         context.on("request", lambda request: requests.add(request.url))
         context.on("dialog", lambda dialog: dialog.accept())

@@ -103,7 +103,8 @@ const BUTTONS = {
 };
 
 function onKey(event) {
-  const { target, repeat } = event;
+  // A dialog that has just closed may still hold the focus.
+  const target = event.target.closest("dialog") ? document.body : event.target;
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
   if (document.querySelector("dialog[open]")) return;
   // On a keyboard with another alphabet, a letter's key acts as it does on a Latin one.
@@ -122,7 +123,7 @@ function onKey(event) {
     key.length > 1 &&
     key !== "escape" &&
     target.matches("[type=radio]:focus-visible, #detail:focus-visible");
-  const action = MOVES[key] ?? (repeat ? undefined : ACTIONS[key]);
+  const action = MOVES[key] ?? (event.repeat ? undefined : ACTIONS[key]);
   if (!action || isNative || (key === " " && target.matches("button, input"))) return;
   event.preventDefault();
   action(event);
