@@ -20,7 +20,6 @@ from taxorel_tf.checkpoint.languages import (
     assumed,
     find_language,
     shipped_for,
-    without_wordnet,
 )
 from taxorel_tf.checkpoint.stored_model import StoredModel
 from taxorel_tf.definitions.dictionary import DefinedPairs, Dictionary
@@ -89,7 +88,7 @@ class Model:
         if settled.folder != self.folder:
             vars(settled).pop("classifier", None)
         if not all(language.is_english for language in settled.languages):
-            settled.dictionary = without_wordnet(self.dictionary)
+            settled.dictionary = self.dictionary.without_wordnet()
         logging.getLogger(__name__).info(
             "Language: %s. Model: %s",
             ", ".join(map(str, dict.fromkeys(found))),

@@ -13,7 +13,6 @@ from typing import NamedTuple, TypeAlias
 import pandas as pd
 
 from taxorel_tf.checkpoint import SHIPPED
-from taxorel_tf.definitions.dictionary import Dictionary
 from taxorel_tf.definitions.glossary import Glossary
 from taxorel_tf.errors import TaxorelError, reading
 from taxorel_tf.formats.tables import ROWS_A_CHUNK
@@ -52,14 +51,6 @@ def assumed(language: Language) -> Found:
 
 def shipped_for(languages: Sequence[Language]) -> Path:
     return SHIPPED if all(language.is_english for language in languages) else MULTILINGUAL
-
-
-def without_wordnet(dictionary: Dictionary) -> Dictionary:
-    """WordNet would define German "Gift" as a present, and French "pain" as an ache."""
-    others = [source for source in dictionary.sources if source is not dictionary.wordnet]
-    rest = Dictionary(wordnet=False, wikipedia=others)
-    rest.glossary = dictionary.glossary
-    return rest
 
 
 def find_language(source: Input, glossary: Glossary | None = None) -> Found | None:

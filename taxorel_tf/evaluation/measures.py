@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.stats import spearmanr
-from sklearn.metrics import average_precision_score
 
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.evaluation.y_only import y_only_probabilities
@@ -71,7 +69,7 @@ def evaluate(model: Model, pairs: pd.DataFrame, *, positive: str | None = None) 
         measures["calibration_error"] = metrics.calibration_error(gold, score)
         measures |= metrics.by_hypernym_frequency(task.pairs["y"], gold, predicted)
         if ratings is not None and ratings.nunique() > 1 and np.ptp(score):
-            measures["spearman"] = float(spearmanr(ratings, score).statistic)
+            measures["spearman"] = float(np.corrcoef(ratings.rank(), pd.Series(score).rank())[0, 1])
     if len(task.labels.names) > 2:
         measures |= metrics.by_label(task.labels.names, task.targets, chosen)
 
@@ -90,6 +88,17 @@ def decisions(probabilities: np.ndarray) -> np.ndarray:
     return np.where(probabilities.any(axis=1), probabilities.argmax(axis=1), -1)
 
 
+def average_precision(gold: np.ndarray, scores: np.ndarray) -> float:
+    """The mean, over the true rows, of the precision among all rows that score at least as high.
+
+    >>> average_precision(np.array([True, False, False, True]), np.array([0.9, 0.8, 0.7, 0.6]))
+    0.75
+    """
+    of_true = np.sort(scores[gold])
+    hits, taken = (len(s) - np.searchsorted(s, of_true) for s in (of_true, np.sort(scores)))
+    return float(np.mean(hits / taken)) if gold.any() else 0.0
+
+
 def _is_a(task: Task, classes: np.ndarray) -> np.ndarray:
     return (classes >= 0) & (task.labels.is_a[classes] > 0)
 
@@ -101,7 +110,7 @@ def _measures(task: Task, probabilities: np.ndarray) -> dict[str, float]:
         gold, score = _is_a(task, task.targets), probabilities @ task.labels.is_a
         scores = metrics.precision_recall_f1(gold, _is_a(task, predicted))
         measures = dict(zip(("precision", "recall", "f1"), scores, strict=True))
-        measures["average_precision"] = float(gold.any() and average_precision_score(gold, score))
+        measures["average_precision"] = average_precision(gold, score)
     measures["accuracy"] = float(np.mean(predicted == task.targets))
     measures["weighted_f1"], measures["macro_f1"] = metrics.averaged_f1(task.targets, predicted)
     return measures

@@ -33,7 +33,9 @@ def transitions(relations: np.ndarray, targets: np.ndarray, labels: Labels) -> n
     is_particular = np.delete(same, RELATIONS.index("unrelated"), axis=0).any(axis=0)
     others = observed.mean(axis=0) * np.where(is_particular, 1e-3, 1)
     prior = np.where(same.any(axis=1, keepdims=True), same, others)
-    counts = relations.T @ observed + _PRIOR_PAIRS * prior / prior.sum(axis=1, keepdims=True) + 1e-3
+    # The likeliest relation alone counts, so that a model which is always right stays as it is.
+    counts = np.eye(len(RELATIONS))[relations.argmax(axis=1)].T @ observed + 1e-3
+    counts += _PRIOR_PAIRS * prior / prior.sum(axis=1, keepdims=True)
     return counts / counts.sum(axis=1, keepdims=True)
 
 

@@ -3,7 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
@@ -11,18 +11,29 @@ from pathlib import Path
 import pandas as pd
 
 from taxorel_tf.baselines import BASELINES
-from taxorel_tf.checkpoint import Checkpoint, write_checkpoint
+from taxorel_tf.checkpoint import SHIPPED, Checkpoint, write_checkpoint
+from taxorel_tf.checkpoint.curation import read_curation
+from taxorel_tf.checkpoint.languages import (
+    MULTILINGUAL,
+    SHIPPED_NAMES,
+    asked,
+    assumed,
+    find_language,
+    shipped_for,
+)
 from taxorel_tf.definitions.dictionary import Dictionary
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.evaluation.y_only import count_labels
 from taxorel_tf.formats.pairs import PairsLike, read_pairs
 from taxorel_tf.formats.vectors import WordVectors, read_vectors
+from taxorel_tf.language.rules import ENGLISH, Language
 from taxorel_tf.models import ARCHITECTURES
 from taxorel_tf.models.interface import Examples
 from taxorel_tf.models.labels import Labels
 from taxorel_tf.models.settings import Settings
 from taxorel_tf.storage import PathLike
 from taxorel_tf.training.defaults import with_defaults
+from taxorel_tf.training.fine_tuning import report_outcome
 from taxorel_tf.training.workspace import check_target, fingerprint, workspace
 
 _log = logging.getLogger(__name__)
@@ -46,6 +57,11 @@ def train(
     labels = _labels(tables, settings.positive)
     check_target(Path(checkpoint))
 
+    spoken = _language(tables[0], dictionary, language)
+    if not spoken.is_english:
+        dictionary = dictionary.without_wordnet()
+    settings = _with_start(settings, spoken)
+
     max_senses = settings.max_senses or 0
     training, validation = (
         Examples(dictionary.define(table, max_senses), labels.targets(table)) for table in tables
@@ -64,14 +80,35 @@ def train(
         provenance = {
             "taxorel": version("taxorel-tf"),
             "settings": recorded(settings),
+            "language": spoken.code,
             "train": {"file": Path(tables[0].attrs["source"]).name, "pairs": len(tables[0])},
             "val": {"file": Path(tables[1].attrs["source"]).name, "pairs": len(tables[1])},
             "definition_sources": _definition_sources(tables[0], training),
             **learned.report,
         }
         y_counts = count_labels(tables[0]["y"], training.targets, len(labels.names))
-        write_checkpoint(Checkpoint(name, labels, learned, y_counts, provenance), folder)
+        trained = Checkpoint(name, labels, learned, y_counts, provenance)
+        if settings.init == "shipped":
+            trained = replace(trained, curation=read_curation(Path(settings.start_from or SHIPPED)))
+            report_outcome(learned.report["model"], labels, len(tables[1]))
+        write_checkpoint(trained, folder)
     _log.info("Wrote %s", checkpoint)
+
+
+def _language(pairs: pd.DataFrame, dictionary: Dictionary, tag: str | None) -> Language:
+    found = asked(tag) if tag else find_language(pairs, dictionary.glossary) or assumed(ENGLISH)
+    _log.info("Language: %s", found)
+    return found.language
+
+
+def _with_start(settings: Settings, language: Language) -> Settings:
+    """Unless the user has named a model or a backbone, take the one that reads the language."""
+    architecture = ARCHITECTURES.get(settings.architecture)
+    if settings.start_from or settings.backbone or not (architecture and architecture.has_backbone):
+        return settings
+    part = "model" if settings.init == "shipped" else "model's untuned backbone"
+    _log.info("Starting from the %s %s", SHIPPED_NAMES[shipped_for([language])], part)
+    return settings if language.is_english else replace(settings, start_from=str(MULTILINGUAL))
 
 
 def _labels(tables: list[pd.DataFrame], positive: str | None) -> Labels:
@@ -118,7 +155,7 @@ def recorded(settings: Settings) -> dict[str, object]:
     record = asdict(settings)
     for name in ("vocabulary_from", "corpus"):
         record[name] = [Path(file).name for file in record[name]]
-    for name in ("vectors", "backbone", "spacy_pipeline"):
+    for name in ("vectors", "start_from", "backbone", "spacy_pipeline"):
         if record[name] and Path(record[name]).exists():
             record[name] = Path(record[name]).name
     return record
