@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
 from taxorel_tf.curation.second_opinion.asking import ask
+from taxorel_tf.curation.second_opinion.candidates import other_parents
 from taxorel_tf.curation.second_opinion.endpoint import LanguageModel
 from taxorel_tf.curation.second_opinion.questions import (
     RATE_FIRST,
@@ -20,18 +22,26 @@ _LIKELY = 0.5
 
 
 def reconsider_findings(
-    findings: Sequence[Finding], taxonomy: Taxonomy, llm: LanguageModel
+    findings: Sequence[Finding],
+    taxonomy: Taxonomy,
+    llm: LanguageModel,
+    encoded: EncodedTaxonomy | None = None,
 ) -> list[Finding]:
     """The same findings in the same order, with `llm`'s opinion of the likeliest of them.
 
     Where it answers, its probability replaces the score and sets the level. Errors, which are
-    facts of the file, keep theirs.
+    facts of the file, keep theirs. `encoded` adds candidates to a finding's own `alternatives`.
     """
     revised = list(findings)
     askable = [index for index, finding in enumerate(findings) if _is_askable(finding, taxonomy)]
     askable.sort(key=lambda index: _urgency(findings[index]))
     asked, writer = askable[: llm.limit], QuestionWriter(taxonomy)
-    questions = [_question(findings[index], taxonomy, writer) for index in asked]
+    children = [taxonomy.indices[findings[index].id] for index in asked]
+    offered = other_parents(encoded, children) if encoded else {}
+    questions = [
+        _question(findings[index], offered.get(child, []), taxonomy, writer)
+        for index, child in zip(asked, children, strict=True)
+    ]
     opinions = ask(llm, instructions(taxonomy, RATE_FIRST), questions, noun="edges")
     for index, opinion in zip(asked, opinions, strict=True):
         finding = findings[index]
@@ -59,9 +69,12 @@ def _is_askable(finding: Finding, taxonomy: Taxonomy) -> bool:
     return is_edge and is_judged_kind and not finding.members
 
 
-def _question(finding: Finding, taxonomy: Taxonomy, writer: QuestionWriter) -> Question:
+def _question(
+    finding: Finding, offered: list[int], taxonomy: Taxonomy, writer: QuestionWriter
+) -> Question:
     others = (finding.suggested_parent, *(other.id for other in finding.alternatives))
-    ids = dict.fromkeys([finding.id, _rated_parent(finding), *others])
+    shortlisted = (taxonomy.concepts[index].id for index in offered)
+    ids = dict.fromkeys([finding.id, _rated_parent(finding), *others, *shortlisted])
     child, *parents = (taxonomy.concepts[taxonomy.indices[i]] for i in ids if i in taxonomy.indices)
     return writer.question(child, parents, f"{child.term!r} under {parents[0].term!r}")
 
