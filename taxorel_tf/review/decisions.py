@@ -43,10 +43,10 @@ class Decision:
 class Review:
     """What the decisions file `source` holds.
 
-    `taxonomy` names the file that `job` looked at, for `map` the target, and `reading` holds the
-    options with which it was read. `predicate` is what it calls an edge. `subjects` names the file
-    whose concepts were mapped. `records` are the decisions as the file has them, with any fields
-    that their writer added.
+    `taxonomy` names the file that `job` looked at, for `map` the target, and `predicate` is what
+    it calls an edge. `subjects` names the file whose concepts were mapped. `reading` holds the
+    options with which the user's own file was read. `records` are the decisions as the file has
+    them, with any fields that their writer added.
     """
 
     decisions: Sequence[Decision] = ()
@@ -96,9 +96,3 @@ def undecided(findings: Iterable[Finding], decisions: Iterable[Decision]) -> lis
         elif members := tuple(filter(is_open, finding.members)):
             kept.append(members[0] if len(members) == 1 else replace(finding, members=members))
     return kept
-
-
-def read_decisions(path: "str | None") -> Sequence[Decision]:
-    from taxorel_tf.review.decisions_file import read_review
-
-    return read_review(path).decisions

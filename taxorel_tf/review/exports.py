@@ -56,7 +56,9 @@ def write_changes(
     if path is None or Path(path).suffix.casefold() != ".kgcl":
         write_table(changes_table(changes), path)
         return
-    reviewed = None if taxonomy is None else read_taxonomy(taxonomy, **review.reading)
+    reviewed = (
+        None if taxonomy is None else read_taxonomy(taxonomy, needs_edges=False, **review.reading)
+    )
     script = kgcl(changes, predicate or review.predicate, reviewed)
     for omission in script.omissions:
         log.warning("Left out of the KGCL: %s", omission)

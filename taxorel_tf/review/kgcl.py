@@ -48,6 +48,28 @@ class Script:
         self.omissions.append(f"{change.sentence}: {reason}")
 
 
+class _Relatives:
+    """The parents and children of a taxonomy's concepts, by id."""
+
+    def __init__(self, taxonomy: Taxonomy) -> None:
+        self._taxonomy, self._graph = taxonomy, Graph.of(taxonomy)
+
+    def __contains__(self, concept: str) -> bool:
+        return concept in self._taxonomy.indices
+
+    def children(self, concept: str) -> Sequence[Named]:
+        return self._named(self._graph.children, concept)
+
+    def parents(self, concept: str) -> Sequence[Named]:
+        return self._named(self._graph.parents, concept)
+
+    def _named(self, neighbours: Sequence[Sequence[int]], concept: str) -> list[Named]:
+        indices = neighbours[self._taxonomy.indices[concept]] if concept in self else []
+        return [
+            Named(one.id, one.term) for one in map(self._taxonomy.concepts.__getitem__, indices)
+        ]
+
+
 def kgcl(changes: Sequence[Change], predicate: str, taxonomy: Taxonomy | None = None) -> Script:
     """The commands for `changes`: new concepts, then edges, then merges.
 
@@ -75,7 +97,11 @@ def kgcl(changes: Sequence[Change], predicate: str, taxonomy: Taxonomy | None = 
                 script.add_text(change, "create exact synonym {} for {}", change.term, known)
         elif change.action in ("map", "place"):
             script.omit(change, "KGCL has no such command")
-    _merge(merges, taxonomy, script)
+    relatives = _Relatives(taxonomy or Taxonomy.of([], []))
+    for merge in merges.values():
+        _move_children(merge, merges, relatives, script)
+    for merged in (Named(merge.id, merge.term) for merge in merges.values()):
+        script.add(f"obsolete {_node(merged)} with replacement {_node(_survivor(merged, merges))}")
     return script
 
 
@@ -126,31 +152,29 @@ def _edit_edges(change: Change, merges: dict[str, Change], script: Script) -> No
         script.add(script.edge("create", concept, parent))
 
 
-def _merge(merges: dict[str, Change], taxonomy: Taxonomy | None, script: Script) -> None:
+def _move_children(
+    merge: Change, merges: dict[str, Change], relatives: _Relatives, script: Script
+) -> None:
     """OAK's `obsolete` hands the children to the old parents, so they are moved first."""
-    graph = Graph.of(taxonomy) if taxonomy and merges else None
-
-    def children_of(concept: str) -> list[Named] | None:
-        if taxonomy is None or graph is None or concept not in taxonomy.indices:
-            return None
-        children = (taxonomy.concepts[child] for child in graph.children[taxonomy.indices[concept]])
-        return [Named(child.id, child.term) for child in children]
-
-    for merge in merges.values():
-        merged = Named(merge.id, merge.term)
-        survivor = _survivor(merged, merges)
-        children = merge.children if (found := children_of(merge.id)) is None else found
-        if children is None:
-            script.omit(merge, "any children are not moved; give --taxonomy to move them")
-        placed = {survivor.id, *(child.id for child in children_of(survivor.id) or ())}
-        for child in children or ():
-            if (deletion := script.edge("delete", child, merged)) not in script.commands:
-                script.add(deletion)
-                if child.id not in placed and child.id not in merges:
-                    script.add(script.edge("create", child, survivor))
-    for merge in merges.values():
-        merged = Named(merge.id, merge.term)
-        script.add(f"obsolete {_node(merged)} with replacement {_node(_survivor(merged, merges))}")
+    merged = Named(merge.id, merge.term)
+    survivor = _survivor(merged, merges)
+    children = relatives.children(merge.id) if merge.id in relatives else merge.children
+    if children is None:
+        script.omit(merge, "any children are not moved; give --taxonomy to move them")
+    placed = {child.id for child in relatives.children(survivor.id)}
+    for child in children or ():
+        if (deletion := script.edge("delete", child, merged)) in script.commands:
+            continue
+        script.add(deletion)
+        if child.id != survivor.id:
+            if child.id not in placed and child.id not in merges:
+                script.add(script.edge("create", child, survivor))
+        elif merge.id not in relatives:
+            script.omit(merge, "its parents are not passed on; give --taxonomy to pass them on")
+        else:  # merged into its own child, which takes its place
+            for parent in relatives.parents(merge.id):
+                if (heir := _survivor(parent, merges)).id != survivor.id:
+                    script.add(script.edge("create", survivor, heir))
 
 
 def _node(concept: Named) -> str:

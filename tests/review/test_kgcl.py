@@ -87,6 +87,11 @@ def test_oak_makes_exactly_the_changes(trees, tmp_path):
     assert changed.concepts[changed.indices["T:10"]].definition == "Has arils."
 
 
+def test_a_concept_merged_into_its_child_leaves_it_its_place(trees):
+    script = kgcl([Change("merge", "T:3", parent="T:4")], "is:a", read_taxonomy(trees))
+    assert [*script.commands][:2] == ["delete edge T:4 is:a T:3", "create edge T:4 is:a T:1"]
+
+
 def test_without_the_taxonomy_a_merge_moves_the_children_on_record_or_says_that_it_cannot():
     known = kgcl([Change("merge", "T:6", parent="T:2", children=(Named("T:7"),))], IS_A)
     assert (known.omissions, len(known.commands)) == ([], 3)

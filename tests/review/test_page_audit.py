@@ -92,6 +92,8 @@ def test_a_group_is_decided_as_one_or_in_parts(tab):
     members = tuple(about("missing_edge", child, 11, 11, **general) for child in (1, 2, 10))
     tab.open([replace(members[0], members=members, alternatives=(candidate(11),)), KAZOO])
     assert tab.text("#headline").startswith("wind instrument and 2 more")
+    tab.page.hover("#members label:has-text('drum')")
+    assert tab.text(".card h3") == "drum"
     tab.page.uncheck("#members label:has-text('drum') input")
     tab.press("a")
     assert tab.text("#progress-text").startswith("0 of 2")

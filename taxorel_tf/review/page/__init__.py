@@ -38,7 +38,7 @@ def write_page(
         job: The command whose page this is.
         earlier: Decisions that the page carries, so that each file saved from it holds them all.
         source: For `map`, the taxonomy whose concepts are mapped.
-        reading: The options with which `taxonomy` was read, which `apply` will use too.
+        reading: The options with which `source`, or else `taxonomy`, was read, for `apply`.
         left_out: How many findings a limit kept off the page.
         real_shares: For a level, the share of its findings that are real, or a sentence on it.
         remarks: Further sentences for the top of the page.

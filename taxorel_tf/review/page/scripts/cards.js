@@ -89,7 +89,7 @@ export function card(role, named, found, { choose, firstParent, isBrief } = {}) 
     tree.definitions[index] &&
       element("p", { className: "definition", dir: "auto" }, tree.definitions[index]),
     relatives("Further parents", tree, parents.slice(PATHS), choose),
-    relatives("Siblings", tree, [...siblings], choose),
     !isBrief && relatives("Children", tree, tree.children[index], choose),
+    relatives("Siblings", tree, [...siblings], choose),
   );
 }

@@ -54,7 +54,7 @@ function opinionOf({ opinion, parent, parent_term, suggested_parent, suggested_p
   ];
 }
 
-function cardsOf({ entry: { finding }, option: { choice } }) {
+function cardsOf(finding, choice) {
   if (finding.kind === "upside_down") return [];
   const home = homeOf(finding);
   const choose = takesParent(finding) ? chooseConcept : undefined;
@@ -141,8 +141,9 @@ export function drawDetail() {
   fill($("message"), [finding.message]);
   fill($("real-share"), [isLead && !finding.opinion && data.realShares[finding.level]]);
   fill($("opinion"), opinionOf(finding));
-  drawOptions(proposal, openPicker);
-  fill($("cards"), cardsOf(proposal));
+  const showMember = (member) => fill($("cards"), cardsOf(member, proposal.option.choice));
+  drawOptions(proposal, { openPicker, showMember });
+  showMember(finding);
   if (entry === drawn) inputs()[focused]?.focus();
   else $("detail").scrollTop = 0;
   drawn = entry;

@@ -104,16 +104,23 @@ export class KgclScript {
 
   #moveChildren(merge) {
     const survivor = this.#survivor(merge);
-    const placed = new Set(
-      [survivor, ...(taxonomy.childrenOf(survivor.id) ?? [])].map(({ id }) => id),
-    );
+    const placed = new Set(taxonomy.childrenOf(survivor.id)?.map(({ id }) => id));
     for (const child of taxonomy.childrenOf(merge.id) ?? merge.children ?? []) {
       const deletion = edgeCommand("delete", child, merge);
       if (this.commands.has(deletion)) continue;
       this.commands.add(deletion);
-      if (!placed.has(child.id) && !this.#merges.has(child.id)) {
+      if (child.id === survivor.id) this.#passOnParents(merge, survivor);
+      else if (!placed.has(child.id) && !this.#merges.has(child.id)) {
         this.commands.add(edgeCommand("create", child, survivor));
       }
+    }
+  }
+
+  /** A concept that is merged into its own child leaves it its place. */
+  #passOnParents(merge, survivor) {
+    for (const parent of taxonomy.parents[taxonomy.indices.get(merge.id)] ?? []) {
+      const heir = this.#survivor(taxonomy.named(parent));
+      if (heir.id !== survivor.id) this.commands.add(edgeCommand("create", survivor, heir));
     }
   }
 }

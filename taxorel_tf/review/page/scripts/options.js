@@ -126,7 +126,7 @@ function variants({ entry: { finding }, option, options }) {
   return [box(remedy === "add", keep, "Keep the present parent too")];
 }
 
-function memberLines({ entry, ticked }) {
+function memberLines({ entry, ticked }, showMember) {
   if (!isGroup(entry)) return [];
   const lines = entry.members.slice(0, MEMBERS_LISTED).map((member) => {
     const tick = (isOn) => {
@@ -135,12 +135,14 @@ function memberLines({ entry, ticked }) {
     };
     const { suggested_parent: id, suggested_parent_term: term, parent } = member.finding;
     const aside = MARKS[verdictFor(member)] ?? (id && parent && id !== parent && `→ ${term || id}`);
-    return box(
+    const line = box(
       ticked.has(member),
       tick,
       ...headline(member.finding),
       aside && element("span", "link", ` ${aside}`),
     );
+    line.onpointerenter = line.control.onfocus = () => showMember(member.finding);
+    return line;
   });
   const rest = entry.members.length - lines.length;
   return [
@@ -150,13 +152,13 @@ function memberLines({ entry, ticked }) {
   ];
 }
 
-export function drawOptions(proposal, openPicker) {
+export function drawOptions(proposal, { openPicker, showMember }) {
   let numbered = 0;
   const keyFor = (option) =>
     option.remedy === "remove" ? "x" : ++numbered <= NUMBER_KEYS ? String(numbered) : "";
   const { finding } = proposal.entry;
   const isOnlyNews = finding.kind === "upside_down";
-  fill($("members"), memberLines(proposal));
+  fill($("members"), memberLines(proposal, showMember));
   fill(
     $("options"),
     isOnlyNews

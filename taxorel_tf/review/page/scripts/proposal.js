@@ -82,7 +82,7 @@ export class Proposal {
     if (isAboutEdge(finding)) options.push({ remedy: "remove" });
     if (finding.relation === "synonym" && isAboutEdge(finding) && proposed.choice)
       options.push({ remedy: "merge" });
-    if (finding.kind === "duplicate_term") options.push({ remedy: "absorb" });
+    if (finding.kind === "duplicate_term" && !finding.members) options.push({ remedy: "absorb" });
     options.push(this.option);
     return options.filter(
       (option, at) => options.findIndex((other) => isSameOption(other, option)) === at,
