@@ -21,6 +21,10 @@ def test_sure_placements_are_accepted_at_once_and_undone_at_once(tab):
     assert changes[0].definition == "A low reed."
     tab.press("u")
     assert tab.text("#progress-text") == "0 of 6 reviewed · not saved"
+    tab.press("b")
+    tab.page.fill("#bulk-score", "0")
+    tab.page.uncheck("#bulk-items label:has-text('cello') input")
+    assert tab.texts("#bulk button")[1:] == ["Reject 5", "Accept 4"]
 
 
 def test_a_placement_is_corrected(tab):

@@ -1,5 +1,6 @@
 // A card shows a concept where it stands: its definition, paths, siblings and children.
 
+import { taxonomy } from "./concepts.js";
 import { element, isolated } from "./dom.js";
 import { setBranch } from "./filters.js";
 import { refilter, selectFirstOpen } from "./queue.js";
@@ -84,6 +85,7 @@ export function card(role, named, found, { choose, firstParent, isBrief } = {}) 
     "card",
     ...heading,
     ...paths,
+    !paths.length && tree === taxonomy && element("p", "path", "No parent"),
     tree.synonyms[index]?.length &&
       element("p", "synonyms", `Also: ${tree.synonyms[index].join("; ")}`),
     tree.definitions[index] &&

@@ -1,13 +1,14 @@
 // Connects keys, buttons and fields to what they do.
 
+import { openBulk } from "./bulk.js";
 import { job } from "./data.js";
-import { openBulk, openSummary } from "./dialogs.js";
 import { $, announce, redraw } from "./dom.js";
 import { load, save } from "./files.js";
 import { FACETS, clearFilters, setBranch } from "./filters.js";
 import { entryAbove, setFolded } from "./outline.js";
 import { openPicker } from "./picker.js";
 import { queue, refilter, refresh, reveal, select, selectFirstOpen, selected } from "./queue.js";
+import { openSummary } from "./summary.js";
 import { decide, discardDraft, undo, writeNote } from "./verdicts.js";
 
 const PAGE_ROWS = 10;

@@ -31,7 +31,14 @@ function tagsOf(entry) {
         ? "not judged"
         : job === "audit" && score !== undefined && `score ${scoreText(score)}`,
     ],
-    ["note", job === "audit" && isJudged && relation && `the model reads: ${spaced(relation)}`],
+    [
+      "note",
+      job === "audit" &&
+        isJudged &&
+        relation &&
+        relation !== "is_a" &&
+        `the model reads: ${spaced(relation)}`,
+    ],
     ["note", entry.isEarlier && "from an earlier review"],
     [status, MARKS[status]],
   ];
