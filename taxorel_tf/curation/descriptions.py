@@ -12,7 +12,9 @@ from taxorel_tf.definitions.dictionary import Dictionary
 from taxorel_tf.definitions.senses import Sense
 from taxorel_tf.taxonomy.concepts import Concept
 from taxorel_tf.taxonomy.context import (
+    ANCESTORS_NAMED,
     BEFORE_CHILDREN,
+    BEFORE_PATH,
     CHILDREN_NAMED,
     context_of,
 )
@@ -21,59 +23,93 @@ from taxorel_tf.taxonomy.graph import Graph
 
 @dataclass(frozen=True)
 class Descriptions:
-    """`senses[place]` describes each concept, and second descriptions follow those.
+    """`senses[index]` describes each concept as a child, which is without its path.
 
-    A description that names a child would vouch for that child's edge. So `second[child, parent]`
-    is the row of another description of the parent, which names other children or none.
+    Further descriptions follow those. `as_parent` has the row of each concept's with its path. One
+    that names a child would vouch for that child's edge, so `second[child, parent]` is the row of
+    another description of the parent, which names other children or none.
     """
 
     senses: list[Sense]
+    as_parent: np.ndarray
     second: sparse.csr_array
 
     def rows(self, *, children: np.ndarray, parents: np.ndarray) -> np.ndarray:
         """The row of `senses` that stands for each parent when it is judged with that child."""
-        rows = parents.copy()
+        rows, is_concept = parents.copy(), parents < len(self.as_parent)
+        rows[is_concept] = self.as_parent[parents[is_concept]]
+        return self._unless_named(rows, children, parents)
+
+    def peer_rows(self, *, children: np.ndarray, peers: np.ndarray) -> np.ndarray:
+        """The same for concepts that are compared with the child as its equals, with no path."""
+        return self._unless_named(peers.copy(), children, peers)
+
+    def _unless_named(self, rows: np.ndarray, children: np.ndarray, own: np.ndarray) -> np.ndarray:
         if self.second.nnz:
             is_concept = np.flatnonzero(children < self.second.shape[0])
-            second = cells(self.second, children[is_concept], parents[is_concept])
+            second = cells(self.second, children[is_concept], own[is_concept])
             rows[is_concept[second > 0]] = second[second > 0]
         return rows
 
 
 def describe(
-    concepts: Sequence[Concept], dictionary: Dictionary, graph: Graph | None = None
+    concepts: Sequence[Concept],
+    dictionary: Dictionary,
+    graph: Graph | None = None,
+    *,
+    with_paths: bool = False,
 ) -> Descriptions:
-    """Use the definition; else synonyms and children; else the dictionary; else the term alone."""
-    texts: list[tuple[str, str]] = []
-    second_texts: list[tuple[str, str]] = []
-    second = sparse.dok_array((len(concepts),) * 2, dtype=int)
-    for place, concept in enumerate(concepts):
-        children = graph.children[place] if graph and not concept.plain_definition else []
-        # Sorted, so that the order of a file's rows changes no description.
-        children = sorted(children, key=lambda child: (concepts[child].term, concepts[child].id))
-        named, others = (_spread(children[half::2]) for half in (0, 1))
-        texts.append(_own_words(concept, [concepts[child] for child in named]))
-        for child in named:
-            second[child, place] = len(concepts) + len(second_texts)
-        if named:
-            second_texts.append(_own_words(concept, [concepts[child] for child in others]))
+    """Use the definition; else the concept's context; else the dictionary; else the term alone.
 
-    texts += second_texts
+    `with_paths` is for a model that was taught to read them.
+    """
+    texts: list[tuple[str, str]] = []
+    further: list[tuple[str, str]] = []
+    as_parent = np.arange(len(concepts))
+    second = sparse.dok_array((len(concepts),) * 2, dtype=int)
+
+    def by_name(index: int) -> tuple[str, str]:
+        """So that the order of a file's rows changes no description."""
+        return concepts[index].term, concepts[index].id
+
+    def in_context(index: int, path: list[int], children: list[int]) -> tuple[str, str]:
+        above, below = ([concepts[other] for other in part] for part in (path, children))
+        return concepts[index].plain_term, context_of(concepts[index], path=above, children=below)
+
+    for index, concept in enumerate(concepts):
+        if concept.plain_definition or not graph:
+            texts.append((concept.plain_term, concept.plain_definition or context_of(concept)))
+            continue
+        children, path = sorted(graph.children[index], key=by_name), [index]
+        while with_paths and len(path) <= ANCESTORS_NAMED and graph.parents[path[-1]]:
+            path.append(min(graph.parents[path[-1]], key=by_name))
+        named, others = (_spread(children[half::2]) for half in (0, 1))
+        texts.append(in_context(index, [], named))
+        if path[1:]:
+            as_parent[index] = len(concepts) + len(further)
+            further.append(in_context(index, path[1:], named))
+        for child in named:
+            second[child, index] = len(concepts) + len(further)
+        if named:
+            further.append(in_context(index, path[1:], others))
+
+    texts += further
     found = dictionary.senses(term for term, text in texts if not text)
     senses = [Sense(term, text, "given") if text else found[term][0] for term, text in texts]
-    return Descriptions(senses, second.tocsr())
+    return Descriptions(senses, as_parent, second.tocsr())
 
 
 def is_readable(senses: Sequence[Sense], encoder: Encoder) -> np.ndarray:
     """Whether the model can read each description, the words that join its parts aside."""
     return encoder.reads(
-        [one._replace(definition=one.definition.replace(BEFORE_CHILDREN, "")) for one in senses]
+        [
+            one._replace(
+                definition=one.definition.replace(BEFORE_CHILDREN, "").replace(BEFORE_PATH, "")
+            )
+            for one in senses
+        ]
     )
 
 
 def _spread(children: list[int]) -> list[int]:
     return children[:: max(1, len(children) // CHILDREN_NAMED)][:CHILDREN_NAMED]
-
-
-def _own_words(concept: Concept, children: list[Concept]) -> tuple[str, str]:
-    return concept.plain_term, concept.plain_definition or context_of(concept, children=children)
