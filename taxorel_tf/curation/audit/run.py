@@ -56,7 +56,7 @@ def audit_taxonomy(
         log.info(result.summary)
     findings = turned + undecided(result.findings, decisions)
     if llm is not None:
-        findings = _reconsidered(findings, taxonomy, llm, all_edges=all_edges)
+        findings = _reconsidered(findings, taxonomy, encoded, llm, all_edges=all_edges)
     if all_edges:
         return replace(result, findings=worst_first(findings))
     findings = grouped(worst_first(findings))
@@ -67,14 +67,19 @@ def audit_taxonomy(
 
 
 def _reconsidered(
-    findings: list[Finding], taxonomy: Taxonomy, llm: LanguageModel, *, all_edges: bool
+    findings: list[Finding],
+    taxonomy: Taxonomy,
+    encoded: EncodedTaxonomy,
+    llm: LanguageModel,
+    *,
+    all_edges: bool,
 ) -> list[Finding]:
     from taxorel_tf.curation.second_opinion.findings import reconsider_findings
 
     return [
         revised
         for finding, revised in zip(
-            findings, reconsider_findings(findings, taxonomy, llm), strict=True
+            findings, reconsider_findings(findings, taxonomy, llm, encoded), strict=True
         )
         if all_edges or revised.level != "note" or not finding.message.endswith(UNREMARKABLE)
     ]
