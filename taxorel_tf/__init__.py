@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from taxorel_tf.errors import TaxorelError as TaxorelError
 
 if TYPE_CHECKING:
+    from taxorel_tf.api.apply import apply as apply
     from taxorel_tf.api.audit import audit as audit
     from taxorel_tf.api.changes import changes as changes
     from taxorel_tf.api.loading import load as load
@@ -27,6 +28,7 @@ _MODULES = {
     "Model": "scoring",
     "TaxorelError": "errors",
     "analyze": "api.pairs",
+    "apply": "api.apply",
     "audit": "api.audit",
     "changes": "api.changes",
     "evaluate": "api.pairs",

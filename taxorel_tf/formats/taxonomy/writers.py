@@ -1,0 +1,129 @@
+"""The way out to a curator's file: picks a writer by the form, and keeps the file's packaging."""
+
+import codecs
+import gzip
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import IO
+
+from taxorel_tf.errors import TaxorelError, reading
+from taxorel_tf.formats.pipes import UNPACKERS, compression_of
+from taxorel_tf.storage import PathLike
+from taxorel_tf.taxonomy.concepts import Taxonomy
+from taxorel_tf.taxonomy.edits import Edits
+from taxorel_tf.taxonomy.origin import Origin
+
+# Each module has `write(text, edits)`, and is imported when a file needs it.
+_WRITERS = {
+    "skos": "rdf_writer",
+    "owl": "rdf_writer",
+    "obo": "obo_writer",
+    "lmf": "lmf_writer",
+    "nested": "nested_writer",
+}
+_SUFFIXES = {
+    "\t": (".tsv", ".tab", ".txt"),
+    ",": (".csv", ".txt"),
+    ";": (".csv", ".txt"),
+    "turtle": (".ttl",),
+    "xml": (".rdf", ".owl", ".xml"),
+    "ofn": (".ofn", ".owl"),
+    "owx": (".owx", ".owl"),
+}
+_DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["']([\w.-]+)""")
+_BOM = "\ufeff"
+_UTF_16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+
+
+def suffixes_for(origin: Origin, own: str) -> list[str]:
+    """The extensions that suit an edited copy of a file whose own extension is `own`."""
+    if origin.form == "list" and not any(origin.headings):
+        return []
+    kind = origin.syntax if origin.syntax != "text" else origin.separator or "\t"
+    return [own, *_SUFFIXES.get(kind, ())]
+
+
+class SourceFile:
+    """The unpacked file that `taxonomy` was read from, in `encoding` if the user named one."""
+
+    def __init__(self, path: PathLike, taxonomy: Taxonomy, encoding: str | None) -> None:
+        self._path, self._origin = path, taxonomy.origin
+        with reading(path):
+            self._data = Path(path).read_bytes()
+        if self._origin.syntax == "xlsx":
+            self._text = ""
+            return
+        declared = _DECLARED_ENCODING.match(self._data)
+        # The byte order mark stays in the text, so that it is written again just as it was.
+        name = (
+            _UTF_16.get(self._data[:2])
+            or encoding
+            or (declared[1].decode() if declared else "utf-8")
+        )
+        self._encoding = codecs.lookup(name).name.removesuffix("-sig")
+        with reading(path):
+            text = self._data.decode(self._encoding)
+        self._bom, self._text = _BOM * text.startswith(_BOM), text.removeprefix(_BOM)
+        self._line_end = "\r" if "\r" in text and "\n" not in text else "\n"
+        self._text = self._text.replace(self._line_end, "\n")
+
+    @property
+    def reserved_ids(self) -> list[str]:
+        """Those that are not free for a new concept, though the taxonomy has none of them."""
+        if self._origin.form == "obo":
+            return import_module(f"{__package__}.obo_writer").alternative_ids(self._text)
+        if self._origin.form == "owl":
+            numbers = re.findall(r"hasAlternativeId\b.{0,200}?[>\"](\w+):(\d+)[<\"]", self._text)
+            return [
+                f"http://purl.obolibrary.org/obo/{prefix}_{number}" for prefix, number in numbers
+            ]
+        return []
+
+    def edited(self, edits: Edits) -> bytes:
+        if edits.is_empty:
+            return self._data
+        if self._origin.form in _WRITERS:
+            written = import_module(f"{__package__}.{_WRITERS[self._origin.form]}").write(
+                self._text, edits
+            )
+        else:
+            written = import_module(f"{__package__}.sheet_writer").write(
+                self._path, self._text, edits
+            )
+        if isinstance(written, bytes):
+            return written
+        is_xml = self._origin.syntax in ("xml", "owx")
+        try:
+            text = self._bom + written.replace("\n", self._line_end)
+            return text.encode(self._encoding, "xmlcharrefreplace" if is_xml else "strict")
+        except UnicodeEncodeError as error:
+            raise TaxorelError(
+                f"{self._path}: {self._encoding} has no {error.object[error.start]!r}; "
+                "save the file as UTF-8"
+            ) from error
+
+
+@contextmanager
+def packing(draft: Path, name: str) -> Iterator[IO[bytes]]:
+    """A stream into `draft`, compressed as its extension says. `name` is the inner file's."""
+    compression = compression_of(draft)
+    with draft.open("wb") as stream:
+        if compression == ".zip":
+            with (
+                zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive,
+                archive.open(name, "w") as member,
+            ):
+                yield member
+        elif compression == ".gz":
+            # With no time in its header, the same edits give the same bytes.
+            with gzip.GzipFile(name, "wb", 6, stream, mtime=0) as packed:
+                yield packed  # type: ignore[misc]
+        elif compression:
+            with UNPACKERS[compression](stream, "wb") as packed:
+                yield packed
+        else:
+            yield stream
