@@ -57,6 +57,12 @@ def test_a_glossary_knows_irregular_plurals(term, plural):
     assert first_sense(plural, glossary={term: "mine"}, wordnet=False).definition == "mine"
 
 
+@pytest.mark.parametrize("header", ["term,gloss", "Name,Description", "prefLabel,scopeNote"])
+def test_a_glossary_takes_the_headings_of_a_taxonomy(tmp_path, header):
+    (tmp_path / "glossary.csv").write_text(f"id,{header}\n7,oak,a tree\n")
+    assert first_sense("oak", glossary=tmp_path / "glossary.csv").definition == "a tree"
+
+
 def test_a_glossary_without_definitions_is_refused():
     with pytest.raises(TaxorelError, match="no row has a definition"):
         Dictionary(glossary={"oak": ""})

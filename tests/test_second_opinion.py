@@ -10,6 +10,7 @@ import pytest
 from chat_servers import agreeing, completion, llama_server, scripted_server
 from hypothesis import given
 from hypothesis import strategies as st
+from small_models import EXAMPLES
 
 from taxorel_tf import TaxorelError
 from taxorel_tf.cli.llm_flags import add_llm_flags, llm_from
@@ -338,6 +339,28 @@ def test_no_choice_leaves_the_order_of_the_parents(server):
     before, after = placements(server.url)
     assert after[before.columns].equals(before)
     assert after["llm_probability"].dropna().tolist() == [0.03, 0.03]
+
+
+def test_audit_offers_other_parents_even_for_an_edge_that_it_trusts(taxorel, server, tmp_path):
+    def doubting_the_oboe(item):
+        doubt = {"reason": "=<b>No</b>", "choice": max(item["candidates"]), "percent": 3}
+        return doubt if item["concept"]["term"] == "oboe" else agreeing(item)
+
+    server.judge = doubting_the_oboe
+    command = ("audit", EXAMPLES / "taxonomy.tsv", "--nowordnet")
+    assert "llm_" not in taxorel(*command).out
+    command += (f"--llm={server.url}", "--llm_model=judge")
+    assert taxorel(*command, f"--output={tmp_path / 'out.csv'}").status == 0
+    (oboe,) = (
+        pd.read_csv(tmp_path / "out.csv").query("level == 'warning' and score < 1").itertuples()
+    )
+    assert (oboe.term, oboe.llm_probability, oboe.llm_reason) == ("oboe", 0.03, "'=<b>No</b>")
+    assert oboe.suggested_parent == oboe.llm_parent not in ("woodwind", "wind", "instrument")
+
+    requests = len(server.received)
+    assert taxorel(*command, f"--output={tmp_path / 'out.html'}").status == 0
+    assert len(server.received) == requests
+    assert "<b>No</b>" not in (tmp_path / "out.html").read_text()
 
 
 def test_a_real_llama_cpp_server_takes_the_requests_and_keeps_to_the_schema(tmp_path, monkeypatch):

@@ -8,6 +8,7 @@ import pandas as pd
 
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats.tables import Layout, as_table, read_table, require_cells
+from taxorel_tf.formats.taxonomy.headings import HEADINGS
 from taxorel_tf.language.english import IRREGULAR_PLURALS, LEARNED_PLURAL, PLURAL, inflections
 from taxorel_tf.language.text import lookup_key
 
@@ -22,7 +23,7 @@ def _without_header(cells: list[str]) -> tuple[str, str] | None:
 GLOSSARY = Layout(
     required=("term",),
     optional=("definition",),
-    aliases={"gloss": "definition", "description": "definition"},
+    stand_ins={"term": HEADINGS["term"], "definition": (*HEADINGS["definition"], "scopenote")},
     without_header=_without_header,
 )
 

@@ -6,6 +6,7 @@ Only a fastText model needs gensim, which has no build for the newest Python.
 import re
 import struct
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ import numpy as np
 from taxorel_tf.errors import TaxorelError, reading
 from taxorel_tf.extras import needs_extra
 from taxorel_tf.formats.packed import numbered_lines, open_packed
-from taxorel_tf.formats.pipes import rereadable
+from taxorel_tf.formats.pipes import compression_of, rereadable
 from taxorel_tf.storage import PathLike
 
 _NOT_TEXT = re.compile("[\0-\x08\ufffd]")
@@ -37,7 +38,9 @@ class VectorFile(NamedTuple):
 
 
 def load_vector_file(path: PathLike) -> VectorFile:
-    with rereadable(path) as file, reading(path, *_MALFORMED):
+    # A compressed file is streamed: published vectors unpack to more than a copy may hold.
+    source = nullcontext(path) if compression_of(path) else rereadable(path)
+    with source as file, reading(path, *_MALFORMED):
         with open_packed(file, "rb") as stream:
             start = stream.read(2**20)
         if start.startswith(_FASTTEXT_MAGIC):

@@ -3,10 +3,7 @@
 A file is the unit of work because its header, quoting and row order belong to it as a whole.
 """
 
-import bz2
-import gzip
 import json
-import lzma
 import re
 import shutil
 from collections import Counter
@@ -14,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import apache_beam as beam
 from apache_beam.io.filesystem import BeamIOError, CompressionTypes
@@ -26,7 +23,7 @@ from taxorel_tf.errors import TaxorelError, reading, writing
 from taxorel_tf.formats.limits import MAX_EXPANSION, expansion_limit
 from taxorel_tf.formats.outputs import write_chunks
 from taxorel_tf.formats.pairs import PAIRS
-from taxorel_tf.formats.pipes import copy_capped
+from taxorel_tf.formats.pipes import UNPACKERS, copy_capped
 from taxorel_tf.formats.rows import BadRow
 from taxorel_tf.formats.tables import read_chunks
 from taxorel_tf.scoring import Model
@@ -34,7 +31,6 @@ from taxorel_tf.storage import draft_name
 
 DEAD_LETTERS = "dead-letters.jsonl"
 _LOCAL_RUNNER = "FnApiRunner"
-_UNPACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
 class Summary(NamedTuple):
@@ -120,7 +116,7 @@ def _jobs(pattern: str, folder: str, extension: str) -> list[_Job]:
 
 def _unpacked_name(source: str) -> PurePath:
     name = PurePath(FileSystems.split(source)[1])
-    return name.with_suffix("") if name.suffix in _UNPACKERS else name
+    return name.with_suffix("") if name.suffix in UNPACKERS else name
 
 
 class _ScoreFile(beam.DoFn):
@@ -164,7 +160,7 @@ def _dead_letter(source: str, row: int | None, cells: list[str], reason: str) ->
 
 def _fetch(source: str, size: int, file: Path) -> None:
     """Copy `source` to `file`, unpacked. Beam's own unpacking misses a file that is cut short."""
-    unpacked = _UNPACKERS.get(PurePath(source).suffix, nullcontext)
+    unpacked = UNPACKERS.get(PurePath(source).suffix, nullcontext)
     with reading(source):
         stream = FileSystems.open(source, compression_type=CompressionTypes.UNCOMPRESSED)
     too_large = f"{source}: unpacks to over {MAX_EXPANSION} times its size"
