@@ -104,18 +104,18 @@ def read_grid(path: PathLike, layout: TaxonomyLayout, sheet: str | None) -> Grid
         if at != robot.template_index(head):
             check_header_is_on_top(rows, at, source, least_width=1)
         header, width = head[at], len(head[at])
+    while header and not header[-1].strip():
+        header.pop()
     data = rows if at is None else rows[at + 1 :]
     for number, cells in data:
         if width and len(cells) > width and is_filled(cells[width:]):
             raise TaxorelError(f"{source}, row {number}: {too_wide(cells, width, path)}")
         while not cells[-1].strip():
             cells.pop()
-    size = len(data) * max((len(cells) for _, cells in data), default=0)
+    size = len(data) * max(len(header), max((len(cells) for _, cells in data), default=0))
     if size > expansion_limit(Path(path).stat().st_size):
         raise TaxorelError(f"{source}: a few rows are far wider than the rest; {size:,} cells")
     columns = [clean_cells(c) for c in zip_longest(*(cells for _, cells in data), fillvalue="")]
-    while header and len(header) > len(columns) and not header[-1].strip():
-        header.pop()
     columns += [[""] * len(data)] * (len(header) - len(columns))
     unsaved = {at: cells.index(UNSAVED) for at, cells in enumerate(columns) if UNSAVED in cells}
     for column in unsaved:

@@ -166,7 +166,9 @@ class TaxonomyLayout(Layout):
             if len(cells) == 1:
                 # Further down a list, "name" or "label" is an entry like any other.
                 is_term = heading_key(cells[0]) in (_TERMS[:1] if at else _TERMS)
-                has_paths = "path" in known and any(">" in "".join(row) for row in rows[at:])
+                has_paths = "path" in known and bool(
+                    re.search("[>/]", "".join(map("".join, rows[at:])))
+                )
                 fits = bool(known) and (is_term or has_paths)
             else:
                 fits = len(known) > 1 or (at == start and bool(known))

@@ -74,10 +74,15 @@ def proven_levels(grid: Grid) -> list[Level]:
     term = grid.roles.get("term", [len(grid.columns)])[0]
     candidates = [at for at in columns if at < term]
     candidates = [at for at in candidates if are_codes(c := _cells(grid, at)) or are_names(c)]
+    found = paired(grid, candidates)
+    # After other pairs, a heading such as "Class Title" names the last level, and not the row.
+    if "term" in grid.roles and any(level.code != level.name for level in found):
+        with_term = paired(grid, [*candidates, term])
+        found = with_term if len(with_term) == len(found) else found
     levels: list[Level] = []
     upper: list[str] = []
     is_begun, is_staircase = [False] * len(grid), False
-    for level in paired(grid, candidates):
+    for level in found:
         cells = _cells(grid, level.code)
         if levels and not _divides(cells, upper):
             break
@@ -136,6 +141,7 @@ def read(rows: ConceptRows, levels: Sequence[Level]) -> Taxonomy:
         if not any(row) and not rows.terms[index]:
             raise grid.error(index, "no level is filled in")
         previous = previous[:first] + row[first:]
+        rows.spend(index, "".join(code + name for code, name in filter(None, previous[:first])))
         steps_of[index] = [(code or name, name or code) for code, name in filter(None, previous)]
     if all(one.name != one.code or _is_nameless(grid, one) for one in levels):
         paths, known = _by_codes(rows, steps_of, names_last=_is_nameless(grid, levels[-1]))

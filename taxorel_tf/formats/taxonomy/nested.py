@@ -8,12 +8,12 @@ from typing import Any
 
 from taxorel_tf.errors import TaxorelError, reading
 from taxorel_tf.formats.conversions import CONVERSIONS
-from taxorel_tf.formats.limits import expansion_limit
+from taxorel_tf.formats.limits import MAX_EXPANSION, expansion_limit
 from taxorel_tf.formats.tables import clean_cells
 from taxorel_tf.formats.taxonomy import table
 from taxorel_tf.formats.taxonomy.concept_rows import ConceptRows
 from taxorel_tf.formats.taxonomy.grid import Grid, value_text
-from taxorel_tf.formats.taxonomy.headings import heading_key, known_roles
+from taxorel_tf.formats.taxonomy.headings import heading_key, known_roles, meaning
 from taxorel_tf.formats.taxonomy.json_text import parse_json
 from taxorel_tf.formats.taxonomy.outline import add_nested
 from taxorel_tf.formats.taxonomy.roles import Given, assign_roles, guess_term, missing_term
@@ -25,6 +25,8 @@ from taxorel_tf.taxonomy.origin import Origin
 Node = tuple[str, int | None, dict[str, Any] | str]
 
 _CHILDREN = re.compile(r"child(ren|s|nodes)|narrower|sub(categories|classes|types|terms|topics)")
+_MAX_CHILDREN_KEYS = 10
+_NO_PARENT = (None, "", "0", "-1", [])
 
 
 def read(path: PathLike, given: Given, language: str | None, *, as_terms: bool) -> Taxonomy:
@@ -33,12 +35,13 @@ def read(path: PathLike, given: Given, language: str | None, *, as_terms: bool) 
         raise TaxorelError(f"{path}: {CONVERSIONS['.obographs']}")
     pointer, document = _unwrapped(document)
     children = given.get("children") or _children_keys(document)
-    nodes = list(_walk(document, pointer, children))
+    limit = expansion_limit(Path(path).stat().st_size)
+    nodes = list(_walk(document, pointer, children, limit, path))
     if not nodes:
         raise TaxorelError(f"{path}: there are no terms")
     records = [_flattened(node, children) if isinstance(node, dict) else {} for *_, node in nodes]
     headings = list(dict.fromkeys(key for record in records for key in record)) or [""]
-    if len(headings) * len(nodes) > expansion_limit(Path(path).stat().st_size):
+    if len(headings) * len(nodes) > limit:
         raise TaxorelError(f"{path}: the nodes have {len(headings):,} different keys")
     columns = [clean_cells([record.get(key, "") for record in records]) for key in headings]
     origin = Origin(syntax="json", headings=headings)
@@ -113,32 +116,23 @@ def _unwrapped(document: Any) -> tuple[str, Any]:
 
 def _children_keys(document: Any) -> list[str]:
     """Those that say so, or else hold nodes that have the same key. None, if nodes name parents."""
-    tops = _records(document)
-    keys = list(dict.fromkeys(key for node in tops for key in node))
-    held = {key: [one for node in tops for one in _records(node.get(key))] for key in keys}
-    named = [key for key in keys if _CHILDREN.fullmatch(heading_key(key))]
-    if "parent" in known_roles(keys) and len({str(node.get("id")) for node in tops}) > 1:
-        parents = [key for key in keys if known_roles([key]) == {"parent"}]
-        if any(node.get(key) not in (None, "", "0", []) for node in tops for key in parents):
-            return []
-    nesting = [key for key in keys if any(key in one for one in held[key])]
-    below = [
-        key
-        for key in keys
-        if any(_CHILDREN.fullmatch(heading_key(k)) for o in held[key] for k in o)
-    ]
-    inner = {
-        k: None
-        for key in below
-        for one in held[key]
-        for k in one
-        if _CHILDREN.fullmatch(heading_key(k))
+    members = [member for node in _records(document) for member in node.items()]
+    if any(meaning(key).role == "parent" and value not in _NO_PARENT for key, value in members):
+        return []
+    named = [key for key, _ in members if _CHILDREN.fullmatch(heading_key(key))]
+    pairs = {
+        (key, inner): None for key, value in members for one in _records(value) for inner in one
     }
-    return list(dict.fromkeys([*(named or nesting or below), *inner]))
+    nesting = [key for key, inner in pairs if key == inner]
+    # The top may call them "categories", and the levels below "children".
+    above = [key for pair in pairs if _CHILDREN.fullmatch(heading_key(pair[1])) for key in pair]
+    return list(dict.fromkeys((named or nesting) + above))[:_MAX_CHILDREN_KEYS]
 
 
-def _walk(document: Any, pointer: str, children: list[str]) -> Iterator[Node]:
-    """The nodes in the file's order, without recursion."""
+def _walk(
+    document: Any, pointer: str, children: list[str], limit: int, path: PathLike
+) -> Iterator[Node]:
+    """The nodes in the file's order, without recursion. Their pointers may fill `limit`."""
     waiting: list[tuple[str, int | None, Any, str | None]] = [(pointer, None, document, None)]
     count = 0
     while waiting:
@@ -157,6 +151,9 @@ def _walk(document: Any, pointer: str, children: list[str]) -> Iterator[Node]:
         if node is not None:
             yield pointer, parent, node
             parent, count = count, count + 1
+        limit -= len(pointer) * len(below)
+        if limit < 0:
+            raise TaxorelError(f"{path}: long keys expand the file more than {MAX_EXPANSION} times")
         waiting += [(pointer + step, parent, member, key) for step, member, key in reversed(below)]
 
 

@@ -24,7 +24,16 @@ _NO_RELATIONS |= {f"{terms.SKOS}narrowerTransitive"}
 
 
 def read(path: PathLike, syntax: Syntax, options: ReadOptions) -> Taxonomy:
-    graph = Graph(read_triples(path, syntax, is_recoded=bool(options.get("encoding"))), path)
+    triples = read_triples(path, syntax, is_recoded=bool(options.get("encoding")))
+    # The graph is freed before the taxonomy is made.
+    collector, is_skos = _collect(Graph(triples, path), path, options.get("language"))
+    origin = Origin("skos" if is_skos else "owl", syntax)
+    predicate = "skos:broader" if is_skos else SUBCLASS_OF
+    return collector.taxonomy(origin, predicate=predicate, is_strict=not is_skos)
+
+
+def _collect(graph: Graph, path: PathLike, language: str | None) -> tuple[Collector, bool]:
+    """The concepts and edges, and whether they are a thesaurus's."""
     resources = _Resources(graph)
     broader = rdf_edges.stated(graph, terms.UPWARD, terms.DOWNWARD)
     mistyped = rdf_edges.by_literals(graph, resources.labels, terms.UPWARD, terms.DOWNWARD)
@@ -45,7 +54,7 @@ def read(path: PathLike, syntax: Syntax, options: ReadOptions) -> Taxonomy:
     tags = Counter(
         tag for node in members for tag in {t for _, t in resources.labels.get(node, ())}
     )
-    collector = Collector(path, tags, options.get("language"))
+    collector = Collector(path, tags, language)
     collector.outside = outside
     resources.add_concepts(members, collector)
     for link, mention in edges:
@@ -61,10 +70,9 @@ def read(path: PathLike, syntax: Syntax, options: ReadOptions) -> Taxonomy:
         for _, child, parent in graph.links.get(predicate, ()):
             if not (is_named(child) and is_named(parent)):
                 collector.note("edges left out, as one end has no IRI", max(child, parent))
-    notes = [f"broaderTransitive left out as inferred: {inferred:,}"] if inferred else []
-    origin = Origin("skos" if is_skos else "owl", syntax, notes=notes)
-    predicate = "skos:broader" if is_skos else SUBCLASS_OF
-    return collector.taxonomy(origin, predicate=predicate, is_strict=not is_skos)
+    for (child, _), _ in inferred:
+        collector.note("edges by broaderTransitive left out as inferred", child)
+    return collector, is_skos
 
 
 def _local_name(iri: str) -> str:

@@ -29,11 +29,13 @@ def stated(graph: Graph, upward: Sequence[str], downward: Sequence[str] = ()) ->
     return [(link, mention) for _, link, mention in sorted(found)]
 
 
-def nearest_transitive(graph: Graph, direct: list[Statement]) -> tuple[list[Statement], int]:
-    """The nearest `broaderTransitive` of concepts with no `broader`, and a count of the rest."""
+def nearest_transitive(
+    graph: Graph, direct: list[Statement]
+) -> tuple[list[Statement], list[Statement]]:
+    """The nearest `broaderTransitive` of concepts with no `broader`, and the rest."""
     transitive = stated(graph, [f"{SKOS}broaderTransitive"], [f"{SKOS}narrowerTransitive"])
     if not transitive:
-        return [], 0
+        return [], []
     above = defaultdict(set)
     for (child, parent), _ in direct + transitive:
         if child != parent:
@@ -43,8 +45,10 @@ def nearest_transitive(graph: Graph, direct: list[Statement]) -> tuple[list[Stat
         child: above[child].difference(*(above.get(parent, ()) for parent in above[child]))
         for child in lacking
     }
-    kept = [(link, mention) for link, mention in transitive if link[1] in nearest.get(link[0], ())]
-    return kept, len(transitive) - len(kept)
+    kept, inferred = [], []
+    for (child, parent), mention in transitive:
+        (kept if parent in nearest.get(child, ()) else inferred).append(((child, parent), mention))
+    return kept, inferred
 
 
 def by_literals(

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
+from sys import intern
 
 from pyoxigraph import Literal, NamedNode, Quad
 
@@ -27,19 +28,19 @@ def is_named(node: str) -> bool:
 
 class Graph:
     def __init__(self, triples: Iterable[Quad], path: PathLike) -> None:
-        self.subjects: dict[str, str] = {}  # in the file's order
+        self.subjects: dict[str, None] = {}  # in the file's order
         # By predicate: (position in the file, subject, object) and (subject, text, tag).
         self.links: dict[str, list[tuple[int, str, str]]] = defaultdict(list)
-        self.literals: dict[str, list[tuple[str, str, str | None]]] = defaultdict(list)
+        self.literals: dict[str, list[tuple[str, str, str]]] = defaultdict(list)
         self._kinds: dict[str, dict[str, list[str]]] = {}
         characters_left = expansion_limit(Path(path).stat().st_size)
-        shared, last_node, subject = self.subjects.setdefault, None, ""
+        last_node, subject = None, ""
         for position, triple in enumerate(triples):
             predicate, node, value = triple.predicate.value, triple.subject, triple.object
             if node != last_node:
                 last_node = node
-                subject = node.value if type(node) is NamedNode else f"{_BLANK}{node}"
-                subject = shared(subject, subject)
+                subject = intern(node.value if type(node) is NamedNode else f"{_BLANK}{node}")
+                self.subjects[subject] = None
             text = value.value if type(value) in (NamedNode, Literal) else f"{_BLANK}{value}"
             characters_left -= len(subject) + len(predicate) + len(text)
             if characters_left < 0:
@@ -48,9 +49,9 @@ class Graph:
             if predicate in _UNREAD:
                 continue
             if type(value) is Literal:
-                self.literals[predicate].append((subject, text, value.language))
+                self.literals[predicate].append((subject, text, _recased(value.language)))
             else:
-                self.links[predicate].append((position, subject, text))
+                self.links[predicate].append((position, subject, intern(text)))
 
     def objects(self, predicates: Iterable[str]) -> dict[str, list[str]]:
         """The resources that each subject has for any of `predicates`."""
@@ -95,11 +96,11 @@ class Graph:
         for predicate in predicates:
             for subject, text, tag in self.literals.get(predicate, ()):
                 if text := text.strip():
-                    yield subject, (text, _recased(tag) if tag else "")
+                    yield subject, (text, tag)
 
 
 @lru_cache(maxsize=4096)
-def _recased(tag: str) -> str:
+def _recased(tag: str | None) -> str:
     """A tag in its usual case, such as zh-Hant-TW: the parser lowers it."""
-    tag = re.sub(r"-[a-z]{4}\b", lambda script: script[0].title(), tag)
+    tag = re.sub(r"-[a-z]{4}\b", lambda script: script[0].title(), tag or "")
     return re.sub(r"-[a-z]{2}\b", lambda region: region[0].upper(), tag)

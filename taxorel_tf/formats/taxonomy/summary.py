@@ -53,10 +53,11 @@ def summary(taxonomy: Taxonomy) -> str:
 def _columns(origin: Origin) -> str:
     if len(origin.headings) < 2:
         return ""
-    roles = [f"{role}: {_name(origin, column)}" for role, column in origin.columns.items()]
-    for role, columns in (("codes", origin.level_id_columns), ("levels", origin.level_columns)):
-        if columns:
-            roles.insert(0, f"{role}: {' > '.join(_name(origin, column) for column in columns)}")
+    columns = sorted(origin.columns.items(), key=lambda item: item[1])
+    roles = [f"{role}: {_name(origin, column)}" for role, column in columns]
+    for role, levels in (("codes", origin.level_id_columns), ("levels", origin.level_columns)):
+        if levels:
+            roles.insert(0, f"{role}: {' > '.join(_name(origin, column) for column in levels)}")
     return f" ({', '.join(roles)})"
 
 

@@ -76,9 +76,9 @@ def _read_hierarchy(
         return paths.read(ConceptRows(grid, language))
     if found := levels.headed_levels(grid):
         return _read_levels(grid, found, language)
-    if as_terms and "term" in roles:
-        return None
-    if references.prove_parents(grid, is_id_given=is_id_given):
+    if not (as_terms and "term" in roles) and references.prove_parents(
+        grid, is_id_given=is_id_given
+    ):
         return _read_parents(grid, language)
     if found := levels.proven_levels(grid):
         return _read_levels(grid, found, language)
