@@ -16,8 +16,7 @@ const LINKS = {
 };
 const KIND_NAMES = { known_term: "already there", built_edge: "edge" };
 
-export function kindName({ kind, parent, relation, members }) {
-  if (members) return `${spaced(kind)} × ${number(members.length)}`;
+export function kindName({ kind, parent, relation }) {
   if (kind === "built_edge" && (!parent || relation === "synonym"))
     return parent ? "synonym" : "no parent";
   return KIND_NAMES[kind] ?? spaced(kind);
