@@ -1,5 +1,11 @@
-"""Hypernym discovery, on the files and by the rules of SemEval-2018 Task 9."""
+"""Hypernym discovery, on the files and by the rules of SemEval-2018 Task 9.
 
+    python benchmarks/discovery.py DIR/2B.music [--validation=SEED]
+
+With --validation no test file is opened: a fifth of the training terms is held out.
+"""
+
+from argparse import Namespace, RawDescriptionHelpFormatter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -7,6 +13,9 @@ import numpy as np
 import pandas as pd
 
 import taxorel_tf
+from taxorel_tf.cli.model_flags import add_model_flags, model_from
+from taxorel_tf.cli.running import Parser, run_main
+from taxorel_tf.formats.outputs import write_table
 
 HYPERNYMS_KEPT = 15
 
@@ -54,3 +63,16 @@ def discovery_figures(
             terms=terms, candidates=f"{prefix}.vocabulary.txt", train=examples, checkpoint=model
         )
         yield name, scored(ranked.groupby("id", sort=False)["parent_term"].agg(list).tolist())
+
+
+def main(flags: Namespace) -> None:
+    columns = dict(discovery_figures(flags.prefix, flags.validation, model_from(flags)))
+    write_table(pd.DataFrame(columns).round(1).reset_index(names="measure"), None)
+
+
+if __name__ == "__main__":
+    parser = Parser(description=__doc__, formatter_class=RawDescriptionHelpFormatter)
+    parser.add_argument("prefix", metavar="PREFIX", help="of the files of one set")
+    parser.add_argument("--validation", type=int, metavar="SEED", help="use no test data")
+    add_model_flags(parser)
+    run_main(main, parser)

@@ -32,15 +32,31 @@ def task_folders(root: Path) -> dict[str, Path]:
     return {(one.parent if one.name == "place" else one).name: one for one in folders}
 
 
+def read_tsv(file: Path) -> pd.DataFrame:
+    return pd.read_csv(file, sep="\t", dtype=str, keep_default_na=False)
+
+
 def read_task(folder: Path) -> Task:
-    gold = pd.read_csv(folder / "gold.tsv", sep="\t", dtype=str, keep_default_na=False)
-    return Task(read_taxonomy(folder / "taxonomy.tsv"), read_terms(folder / "new_terms.tsv"), gold)
+    gold = read_tsv(folder / "gold.tsv")
+    return Task(
+        read_taxonomy(folder / "taxonomy.tsv", is_quiet=True),
+        read_terms(folder / "new_terms.tsv"),
+        gold,
+    )
 
 
 def leaves_held_out(taxonomy: Taxonomy, random: np.random.Generator) -> Task:
     """A fifth of the leaves become new terms."""
     leaves = np.setdiff1d(*Graph.of(taxonomy).edges.T)
     return held_out(taxonomy, random.permutation(leaves)[: min(MAX_TERMS, len(leaves) // 5)])
+
+
+def share_held_out(taxonomy: Taxonomy, random: np.random.Generator, most: int = MAX_TERMS) -> Task:
+    """A tenth of the concepts become new terms, whether they have children or not."""
+    children = np.unique(Graph.of(taxonomy).edges[:, 0])
+    return held_out(
+        taxonomy, random.permutation(children)[: min(most, len(children) // 10)].tolist()
+    )
 
 
 def held_out(taxonomy: Taxonomy, removed: Collection[int]) -> Task:

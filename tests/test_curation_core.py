@@ -1,5 +1,7 @@
 """The searches, bags of words, planted edges and learners under audit, place and rank."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,9 +11,11 @@ from sklearn.linear_model import LogisticRegression
 from taxorel_tf.curation.candidates.search import VectorIndex, WordIndex, nearest
 from taxorel_tf.curation.features.wording import Wording
 from taxorel_tf.curation.learning.fitting import Rule, choice_loss, refined, yes_or_no_loss
+from taxorel_tf.curation.learning.network import Network, fit_network
 from taxorel_tf.curation.learning.planting import wrong_parents
 from taxorel_tf.curation.matrices import paired, unit
 from taxorel_tf.definitions.senses import Sense
+from taxorel_tf.language.rules import Language
 from taxorel_tf.taxonomy.graph import Graph
 
 
@@ -74,7 +78,7 @@ def test_a_judge_is_a_logistic_regression(random):
     is_yes = (features @ [2, -0.1] + random.logistic(size=2000) > 1).to_numpy()
     weights = random.random(2000)
     far_off = Rule({"a": -20.0})
-    rule = refined(far_off, features, yes_or_no_loss(is_yes, weights, shift=0.5), stiffness=1e-3)
+    rule = refined(far_off, features, yes_or_no_loss(is_yes, weights, shift=0.5), penalty=1e-3)
     expected = LogisticRegression(C=1e6).fit(features, is_yes, weights).decision_function(features)
     assert rule(features) + 0.5 == pytest.approx(expected, abs=0.1)
 
@@ -84,5 +88,37 @@ def test_a_ranker_departs_from_its_rule_as_far_as_its_examples_warrant(random, c
     values = random.normal(size=(children, 5))
     chosen = (-2 * values + random.gumbel(size=values.shape)).argmax(axis=1)
     loss = choice_loss(np.arange(children).repeat(5), np.eye(5, dtype=bool)[chosen].ravel())
-    rule = refined(Rule({"a": 1.0}), pd.DataFrame({"a": values.ravel()}), loss, stiffness=20)
+    rule = refined(Rule({"a": 1.0}), pd.DataFrame({"a": values.ravel()}), loss, penalty=20)
     assert rule.weights["a"] == pytest.approx(weight, abs=0.3)
+
+
+@pytest.mark.parametrize(
+    ("tag", "term", "parent", "other"),
+    [
+        ("de", "Hundebetten", "Bett", "Hunde"),
+        ("fi", "Koiranlelut", "Lelut", "Koirat"),
+        ("fr", "Lits pour chiens", "Lit", "Chiens"),
+        ("ja", "猫用のおもちゃ", "おもちゃ", "猫"),
+        ("zh", "儿童玩具", "玩具", "儿童"),
+    ],
+)
+def test_wording_finds_the_parent_and_the_head_in_other_languages(tag, term, parent, other):
+    wording = Wording(
+        [Sense(one, one, "term") for one in (term, parent, other)], 3, Language.of(tag)
+    )
+    assert paired(wording.shares[[1]], wording.in_term[[0]]) == pytest.approx([1])
+    assert wording.heads[0] == wording.heads[1] != wording.heads[2]
+
+
+def test_a_network_learns_what_no_linear_rule_can_and_survives_json(random):
+    values = random.normal(size=(3000, 2))
+    features, is_yes = pd.DataFrame(values, columns=["a", "b"]), values.prod(axis=1) > 0
+    network = fit_network(
+        features,
+        np.arange(len(values)),
+        lambda rows: yes_or_no_loss(is_yes[rows], np.ones(len(rows)), shift=0),
+        members=2,
+    )
+    assert ((network(features) > 0) == is_yes).mean() > 0.9
+    stored = Network.from_json(json.loads(json.dumps(network.to_json())))
+    assert stored(features[["b", "a"]]) == pytest.approx(network(features), abs=0.02)

@@ -1,34 +1,50 @@
 """The commands `place` and `rank`."""
 
+import logging
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 import taxorel_tf
 from taxorel_tf import defaults
 from taxorel_tf.cli.commands import Commands, add_output_flag
+from taxorel_tf.cli.llm_flags import add_llm_flags, llm_from
 from taxorel_tf.cli.model_flags import model_files, model_from
-from taxorel_tf.cli.taxonomy_flags import add_language, add_taxonomy
+from taxorel_tf.cli.taxonomy_flags import add_language, add_read_flags, add_taxonomy, read_options
 from taxorel_tf.formats.outputs import check_output, write_table
 
 
 def place(flags: Namespace) -> None:
     """Find the best parents in a taxonomy for new terms."""
-    check_output(flags.output, [flags.taxonomy, flags.terms, *model_files(flags)])
+    from taxorel_tf.formats.taxonomy import read_terms
+
+    is_page = Path(flags.output or "").suffix.casefold() == ".html"
+    inputs = [flags.taxonomy, flags.terms, flags.decisions, *model_files(flags)]
+    check_output(flags.output, inputs, also=[".html"])
     placements = taxorel_tf.place(
         flags.taxonomy,
-        terms=flags.terms,
+        llm=llm_from(flags),
+        terms=read_terms(flags.terms, **read_options(flags, "terms")),
         top_k=flags.top_k,
-        language=flags.language,
+        decisions=flags.decisions,
+        report=flags.output if is_page else None,
         checkpoint=model_from(flags),
+        **read_options(flags),
     )
-    write_table(placements, flags.output)
+    if is_page:
+        count = placements["id"].nunique()
+        logging.getLogger(__name__).info("Terms to review in %s: %d", flags.output, count)
+    else:
+        write_table(placements, flags.output)
 
 
 def rank(flags: Namespace) -> None:
     """Find the hypernyms of terms in a long list of candidates."""
+    from taxorel_tf.formats.taxonomy import read_terms
+
     check_output(flags.output, [flags.terms, flags.candidates, flags.train, *model_files(flags)])
     ranked = taxorel_tf.rank(
-        terms=flags.terms,
-        candidates=flags.candidates,
+        terms=read_terms(flags.terms, **read_options(flags, "terms")),
+        candidates=read_terms(flags.candidates, **read_options(flags, "candidates")),
         top_k=flags.top_k,
         train=flags.train,
         rerank=flags.rerank,
@@ -42,11 +58,16 @@ def add_commands(commands: Commands) -> None:
     flags = commands.add(place)
     add_taxonomy(flags)
     add_terms(flags, defaults.PARENTS_A_TERM)
+    add_output_flag(flags, "an .html page for review")
+    flags.add_argument("--decisions", metavar="FILE", help="leave out the terms that it has judged")
+    add_llm_flags(flags)
 
     flags = commands.add(rank)
     add_terms(flags, defaults.HYPERNYMS_A_TERM)
     flags.add_argument("--candidates", required=True, metavar="FILE", help="a file like --terms")
+    add_read_flags(flags, "candidates")
     add_language(flags)
+    add_output_flag(flags)
     flags.add_argument("--train", metavar="FILE", help="pairs of term and hypernym to learn from")
     flags.add_argument("--rerank", metavar="DIR", help="a checkpoint that orders the rows anew")
 
@@ -61,4 +82,4 @@ def add_terms(flags: ArgumentParser, top_k: int) -> None:
     flags.add_argument(
         "--top_k", type=int, default=top_k, metavar="N", help=f"rows a term (default: {top_k})"
     )
-    add_output_flag(flags)
+    add_read_flags(flags, "terms")

@@ -40,6 +40,7 @@ class Encoder:
             )
         self._model, self.labels, self.dictionary = model, model.labels, model.dictionary
         self.language = model.language
+        self.reads_paths = bool(model.checkpoint.learned.options.get("reads_paths"))
         # For each job, the weights and thresholds that were fitted to this model.
         self.fitted = model.checkpoint.curation
         # The config holds the checksums of the network's files, and not those of curation/.

@@ -58,6 +58,7 @@ def cosines(
 
 def cells(matrix: sparse.csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """`matrix[rows, columns]`, which SciPy would make a sparse array if there were none."""
+    matrix.sum_duplicates()  # which sorts each row, so that a cell is found by bisection
     return matrix[rows, columns] if len(rows) else np.zeros(0, matrix.dtype)
 
 

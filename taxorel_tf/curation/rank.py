@@ -11,11 +11,11 @@ from taxorel_tf.curation.candidates.retrieval import best_by_model, mentioned
 from taxorel_tf.curation.candidates.shortlists import Sources, likely_parents, neighbours_of
 from taxorel_tf.curation.descriptions import describe
 from taxorel_tf.curation.encodings import Encoder
-from taxorel_tf.curation.features.candidate_table import CHILDREN_A_GROUP, PAIR, in_parts, in_turn
+from taxorel_tf.curation.features.candidate_table import PAIR, CandidateTable, in_parts, in_turn
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
 from taxorel_tf.curation.features.pairs import pair_features
 from taxorel_tf.curation.learning.fitting import Rule
-from taxorel_tf.curation.learning.rankers import fit_placer
+from taxorel_tf.curation.learning.rankers import fit_shares
 from taxorel_tf.curation.matrices import blocks
 from taxorel_tf.curation.place.table import best_parents, placements_table
 from taxorel_tf.errors import TaxorelError
@@ -36,6 +36,7 @@ _SOURCES = Sources(
     any_by_model=40,
     commonest=20,
 )
+_EXAMPLES, _TERMS_PER_BLOCK = 4000, 4000
 
 Example = tuple[Concept, Concept]
 
@@ -80,16 +81,14 @@ def rank_candidates(
     )
 
     is_readable_term = encoded.readable[encoded.new_rows]
-    teachers = encoded.children
-    teachers = np.sort(teachers[np.argsort(encoded.hashes[teachers])[:CHILDREN_A_GROUP]])
     weighed = partial(_weighed, encoded, sources)
-    pairs, features = in_parts(weighed, teachers)
-    placer = fit_placer(pairs, features, Rule(**encoder.fitted["rank"]["ranker"]))
+    taught_table = CandidateTable(*in_parts(weighed, encoded.sample_of_children(_EXAMPLES)))
+    shares = fit_shares(taught_table, Rule(**encoder.fitted["rank"]["ranker"]))
     readable, parts = encoded.new_rows[is_readable_term], []
-    for block in blocks(len(readable), CHILDREN_A_GROUP):
-        pairs, features = in_parts(weighed, readable[block])
-        if len(pairs):
-            parts.append(best_parents(pairs.assign(score=placer(pairs, features)), top_k))
+    for block in blocks(len(readable), _TERMS_PER_BLOCK):
+        table = CandidateTable(*in_parts(weighed, readable[block]))
+        if len(table.pairs):
+            parts.append(best_parents(table.pairs.assign(score=shares(table)), top_k))
     if reranker:
         asked = dict(zip(encoded.new_rows.tolist(), terms, strict=True))
         parts = [_reranked(part, asked, parents, reranker) for part in parts]

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+_BITS_A_PASS = 4096
+
 
 class Reachability:
     """Nodes are numbered along a spanning tree.
@@ -42,26 +44,29 @@ class Reachability:
         self.end = self.number + size[:-1]
 
     def reaches(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
-        reached = self._proved(low, high)
-        for pair in np.flatnonzero(~reached & self._possible(low, high)):
-            reached[pair] = self._search(int(low[pair]), int(high[pair]))
+        reached = (self.number[high] <= self.number[low]) & (self.number[low] < self.end[high])
+        within = (self.first[high] <= self.first[low]) & (self.last[low] <= self.last[high])
+        unsettled = np.flatnonzero(~reached & within & (self.level[high] < self.level[low]))
+        if len(unsettled):
+            passes = np.unique(high[unsettled], return_inverse=True)[1] // _BITS_A_PASS
+            for number in range(passes.max() + 1):
+                pairs = unsettled[passes == number]
+                reached[pairs] = self._search(low[pairs].tolist(), high[pairs].tolist())
         return reached
 
-    def _proved(self, low: np.ndarray | int, high: np.ndarray | int) -> np.ndarray:
-        return (self.number[high] <= self.number[low]) & (self.number[low] < self.end[high])
-
-    def _possible(self, low: np.ndarray | int, high: np.ndarray | int) -> np.ndarray:
-        within = (self.first[high] <= self.first[low]) & (self.last[low] <= self.last[high])
-        return within & (self.level[high] < self.level[low])
-
-    def _search(self, low: int, high: int) -> bool:
-        stack, seen = [low], {low}
-        while stack:
-            for parent in self.parents[stack.pop()]:
-                if parent not in seen:
-                    seen.add(parent)
-                    if self._proved(parent, high):
-                        return True
-                    if self._possible(parent, high):
-                        stack.append(parent)
-        return False
+    def _search(self, lows: list[int], highs: list[int]) -> list[bool]:
+        """Each of `highs` is a bit that is passed down, so an edge is followed once for all."""
+        bits = {node: 1 << index for index, node in enumerate(set(highs))}
+        top = self.level[highs].min()
+        nodes, frontier = set(lows), set(lows)
+        while frontier:
+            above = (self.parents[node] for node in frontier if self.level[node] > top)
+            frontier = set().union(*above) - nodes
+            nodes |= frontier
+        masks: dict[int, int] = {}
+        for node in sorted(nodes, key=self.level.item):
+            mask = bits.get(node, 0)
+            for parent in self.parents[node]:
+                mask |= masks.get(parent, 0)
+            masks[node] = mask
+        return [bool(masks[low] & bits[high]) for low, high in zip(lows, highs, strict=True)]

@@ -61,7 +61,7 @@ def voters(
     """
     found = index.nearest(vectors[children], _NEIGHBOURS).tocoo()
     child, voter = children[found.row], encoded.children[found.col]
-    described = encoded.descriptions.rows(children=child, parents=voter)
+    described = encoded.descriptions.peer_rows(children=child, peers=voter)
     names_child = described != voter
     found.data[names_child] = paired(vectors[child[names_child]], vectors[described[names_child]])
     may_vote = (child != voter) & ~encoded.is_edge(voter, child)

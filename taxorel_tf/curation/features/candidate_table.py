@@ -1,4 +1,4 @@
-"""The pairs that are weighed for a group of concepts, with the encoded for each."""
+"""The pairs that are weighed for some concepts, with the features of each."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,37 +9,21 @@ import pandas as pd
 from taxorel_tf.curation.candidates.shortlists import Sources, likely_parents, neighbours_of
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
 from taxorel_tf.curation.features.pairs import pair_features
-from taxorel_tf.curation.learning.planting import wrong_parents
-from taxorel_tf.curation.matrices import blocks
 from taxorel_tf.curation.threads import side_by_side
 
 PAIR = ["child", "parent"]
-# As many as are candidate_rows at a time, and learned from.
-CHILDREN_A_GROUP = 4000
-_CHILDREN_A_THREAD = 500
-# The kinds of planted edge, and how much of the planted weight each has.
-PLANTED = {"near": 0.45, "far": 0.45, "alike": 0.1}
+_CHILDREN_PER_THREAD = 500
 
 
 @dataclass(frozen=True)
 class CandidateTable:
     """`pairs` has `child`, `parent`, `is_candidate` and `is_edge`; `features` has the same rows.
 
-    `trials` are the edges to judge: `child`, `parent`, the `kind` ("present", or how it was
-    planted), and the parent that it `stands_for`.
+    The rows of a child stand together.
     """
 
     pairs: pd.DataFrame
     features: pd.DataFrame
-    trials: pd.DataFrame
-
-
-def groups_of_children(encoded: EncodedTaxonomy) -> list[np.ndarray]:
-    """All concepts that have a parent, in groups. The first is a fair sample, to learn from."""
-    drawn = encoded.children[np.argsort(encoded.hashes[encoded.children], kind="stable")]
-    # Relatives have most candidates in common, so they are quicker to weigh together.
-    sample, rest = map(encoded.graph.in_tree_order, np.split(drawn, [CHILDREN_A_GROUP]))
-    return [sample, *(rest[block] for block in blocks(len(rest), CHILDREN_A_GROUP))]
 
 
 def candidate_table(
@@ -47,32 +31,20 @@ def candidate_table(
     children: np.ndarray,
     *,
     breadth: float = 1.0,
-    at_least: int = 0,
-    planting: bool = False,
     also: pd.DataFrame | None = None,
 ) -> CandidateTable:
-    """Weigh the children's likely and present parents, and with `planting` some wrong ones."""
+    """Weigh the children's likely parents, their present ones, and their pairs in `also`."""
 
     def tables(children: np.ndarray) -> tuple[pd.DataFrame, ...]:
         neighbours = neighbours_of(encoded, children)
-        candidates = likely_parents(
-            encoded, neighbours, Sources(any_by_model=at_least).scaled(breadth)
-        )
+        likely = likely_parents(encoded, neighbours, Sources().scaled(breadth))
         rows, parents = encoded.up[children].tocoo().coords
-        present = pd.DataFrame({"child": children[rows], "parent": parents, "stands_for": parents})
-        trials = present.assign(kind="present")
-        if planting:
-            random = np.random.default_rng(encoded.hashes[children[0]])
-            trials = pd.concat([trials, _planted(encoded, present, candidates, random)])
-
-        extra = trials[PAIR]
+        others = pd.DataFrame({"child": children[rows], "parent": parents})
         if also is not None:
-            extra = pd.concat([extra, also.loc[also["child"].isin(children), PAIR]])
-        pairs = pd.concat(
-            [candidates.assign(is_candidate=True), extra.assign(is_candidate=False)]
-        ).drop_duplicates(PAIR)
-        pairs = in_turn(encoded, pairs, children)
-        return pairs, pair_features(encoded, pairs, neighbours), trials
+            others = pd.concat([others, also.loc[also["child"].isin(children), PAIR]])
+        pairs = pd.concat([likely.assign(is_candidate=True), others.assign(is_candidate=False)])
+        pairs = in_turn(encoded, pairs.drop_duplicates(PAIR), children)
+        return pairs, pair_features(encoded, pairs, neighbours)
 
     return CandidateTable(*in_parts(tables, children))
 
@@ -88,30 +60,12 @@ def in_parts(
     tables: Callable[[np.ndarray], tuple[pd.DataFrame, ...]], children: np.ndarray
 ) -> list[pd.DataFrame]:
     """`tables(children)`, made for some of the children on each core."""
-    parts = side_by_side(tables, np.array_split(children, len(children) // _CHILDREN_A_THREAD + 1))
+    parts = side_by_side(
+        tables, np.array_split(children, len(children) // _CHILDREN_PER_THREAD + 1)
+    )
     return joined(parts)
 
 
 def joined(parts: Sequence[Sequence[pd.DataFrame]]) -> list[pd.DataFrame]:
     """Whole tables, from parts that each hold some rows of every table."""
     return [pd.concat(tables, ignore_index=True) for tables in zip(*parts, strict=True)]
-
-
-def _planted(
-    encoded: EncodedTaxonomy,
-    present: pd.DataFrame,
-    candidates: pd.DataFrame,
-    random: np.random.Generator,
-) -> pd.DataFrame:
-    """Features ignore a child's own edges, so a wrong one can be tried without being made."""
-    graph, edges = encoded.graph, present[PAIR].to_numpy()
-    planted = [
-        present.assign(parent=wrong_parents(graph, edges, random, near=kind == "near"), kind=kind)
-        for kind in ("near", "near", "far")
-    ]
-    # People are misled by a like name or a like topic, and may put a term under a leaf.
-    alike = candidates[~graph.is_under(candidates["child"], candidates["parent"])]
-    alike = alike.sample(frac=1, random_state=random).drop_duplicates("child")
-    planted.append(present.drop(columns="parent").merge(alike).assign(kind="alike"))
-    trials = pd.concat(planted)
-    return trials[(trials["parent"] >= 0) & encoded.readable[trials["parent"]]]

@@ -38,7 +38,12 @@ class EncodedTaxonomy(EncodedSenses):
     ) -> None:
         # Samples are drawn by these numbers, which an edit elsewhere in the file does not change.
         self.hashes = np.array([zlib.crc32(ascii(one.id).encode()) for one in taxonomy.concepts])
-        self.descriptions = describe(taxonomy.concepts, encoder.dictionary, Graph.of(taxonomy))
+        self.descriptions = describe(
+            taxonomy.concepts,
+            encoder.dictionary,
+            Graph.of(taxonomy),
+            with_paths=encoder.reads_paths,
+        )
         known = len(self.descriptions.senses)
         senses = self.descriptions.senses + describe(new_terms, encoder.dictionary).senses
         super().__init__(senses, encoder, size=len(taxonomy.concepts), known=known)
@@ -52,6 +57,7 @@ class EncodedTaxonomy(EncodedSenses):
         self.up = sparse.csr_array(
             (np.ones(len(edges), np.float32), edges.T), (len(self.senses),) * 2
         )
+        self.up.sum_duplicates()
         self.down = self.up.T.tocsr()
         self.children, self.inner = map(np.unique, edges.T)
         self.child_counts = np.diff(self.down.indptr)
@@ -75,9 +81,7 @@ class EncodedTaxonomy(EncodedSenses):
     @cached_property
     def as_parents(self) -> np.ndarray:
         """Each concept's `parent` vector, as a new term meets it."""
-        concepts = np.arange(self._parents)
-        stranger = np.full_like(concepts, len(self.senses))
-        return self.roles["parent"][self.descriptions.rows(children=stranger, parents=concepts)]
+        return self.roles["parent"][self.descriptions.as_parent[: self._parents]]
 
     @cached_property
     def inner_by_model(self) -> VectorIndex:
@@ -86,6 +90,11 @@ class EncodedTaxonomy(EncodedSenses):
     @cached_property
     def concepts_by_name(self) -> WordIndex:
         return WordIndex(self.wording.shares[: self._parents])
+
+    def sample_of_children(self, count: int) -> np.ndarray:
+        """In tree order: relatives have most candidates in common, so are quicker together."""
+        drawn = self.children[np.argsort(self.hashes[self.children], kind="stable")]
+        return self.graph.in_tree_order(drawn[:count])
 
     def is_edge(self, children: np.ndarray, parents: np.ndarray) -> np.ndarray:
         return cells(self.up, children, parents) > 0

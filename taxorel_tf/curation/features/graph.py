@@ -31,17 +31,25 @@ def votes_of(
     parent: np.ndarray,
 ) -> Columns:
     """The log-shares of the voters in `rows` that are under each parent, or near it."""
-    up = encoded.relatives["grandparent"]
-    first_hand, above = voters @ up, up[parent].tocoo()
-    second_hand = first_hand @ up
-    columns = {
-        "votes": cells(first_hand, rows, parent),
-        "votes for children": cells(second_hand, rows, parent),
+    up, names = (
+        encoded.relatives["grandparent"],
+        ("", " for children", " for grandparent", " for uncles"),
+    )
+    shares = around(voters @ up, up, rows, parent)
+    return {
+        f"{view} votes{name}": np.log(one + 0.003) for name, one in zip(names, shares, strict=True)
     }
-    for reach, matrix in (("grandparent", first_hand), ("uncles", second_hand)):
-        values = cells(matrix, rows[above.row], above.col)
-        columns[f"votes for {reach}"] = np.bincount(above.row, values, len(parent))
-    return {f"{view} {name}": np.log(shares + 0.003) for name, shares in columns.items()}
+
+
+def around(
+    shares: sparse.csr_array, up: sparse.csr_array, rows: np.ndarray, parent: np.ndarray
+) -> list[np.ndarray]:
+    """In `rows` of `shares`: each parent's own, its children's, its parents', and its siblings'."""
+    above, matrices = up[parent].tocoo(), (shares, shares @ up)
+    return [cells(matrix, rows, parent) for matrix in matrices] + [
+        np.bincount(above.row, cells(matrix, rows[above.row], above.col), len(parent))
+        for matrix in matrices
+    ]
 
 
 def shape(encoded: EncodedTaxonomy, child: np.ndarray, parent: np.ndarray) -> Columns:
@@ -74,7 +82,10 @@ def similarities(
         pair, other = links[parent].tocoo().coords
         is_other = other != child[pair]
         pair, other = pair[is_other], other[is_other]
-        groups[name] = pair, encoded.descriptions.rows(children=child[pair], parents=other)
+        if name == "sibling":
+            groups[name] = pair, encoded.descriptions.peer_rows(children=child[pair], peers=other)
+        else:
+            groups[name] = pair, encoded.descriptions.rows(children=child[pair], parents=other)
     children, row = np.unique(child, return_inverse=True)
     is_needed = np.zeros(len(encoded.senses), bool)
     is_needed[np.concatenate([described, *(other for _, other in groups.values())])] = True

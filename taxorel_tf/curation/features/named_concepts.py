@@ -1,16 +1,21 @@
 """The concepts that a term or its definition names in full, and where it names them."""
 
 from collections.abc import Iterator
+from itertools import dropwhile, islice, takewhile
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
 from taxorel_tf.curation.features.tokens import Tokens
+from taxorel_tf.language.rules import Language
 
 _WORDS_SEARCHED, _MAX_NAMESAKES = 40, 8
+_OPENING, _GENUS_WORDS = 160, 6
 
 Phrase = tuple[int, ...]
 Span = tuple[int, int]
+Words = TypeVar("Words", list[str], Phrase)
 
 
 class NameFinder:
@@ -59,9 +64,7 @@ class NameFinder:
                 yield from ((parent, name, float(value)) for name, value in values.items())
 
     def _in_definition(self, term: Phrase, text: Phrase) -> Iterator[tuple[int, str, float]]:
-        # "A swing bridge is a bridge that ...": the definition proper starts after the term.
-        skipped = next((at + len(term) for at in range(4) if text[at:][: len(term)] == term), 0)
-        text = text[skipped:]
+        text = _after(term, text)
         spans = [span for span in self._spans(text) if text[slice(*span)] != term]
         longest = [span for span in spans if _is_longest(span, spans)]
         # In "a large motor vehicle", the last of the names that stand together is the head.
@@ -98,6 +101,31 @@ FEATURES = (
     *("longest name in term", "named early in definition", "longest name in definition"),
     *("genus", "genus at the start", "head of genus"),
 )
+
+
+def genus_phrase(term: str, definition: str, language: Language) -> str:
+    """The first words of a definition, after the term itself and up to a stop word.
+
+    >>> from taxorel_tf.language.rules import ENGLISH
+    >>> genus_phrase("kite", "A kite is a long-winged bird of prey.", ENGLISH)
+    'long winged bird'
+    """
+    name = [word for word in language.words(term[:_OPENING]) if word != "-"]
+    words = [word for word in language.words(definition[:_OPENING]) if word != "-"]
+
+    def is_content(word: str) -> bool:
+        return word[0].isalnum() and word not in language.stop_words
+
+    phrase = takewhile(
+        is_content, dropwhile(lambda word: not is_content(word), _after(name, words))
+    )
+    return " ".join(islice(phrase, _GENUS_WORDS))
+
+
+def _after(term: Words, text: Words) -> Words:
+    """In "A swing bridge is a bridge that ...", the definition proper starts after the term."""
+    starts = (at for at in range(4) if text[at : at + len(term)] == term)
+    return text[next((at + len(term) for at in starts), 0) :]
 
 
 def _is_longest(span: Span, spans: list[Span]) -> bool:

@@ -3,7 +3,6 @@
 Like all features, these are blind to the child's own edges.
 """
 
-import zlib
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -14,10 +13,19 @@ from taxorel_tf.curation.candidates.search import WordIndex
 from taxorel_tf.curation.candidates.shortlists import Neighbours, voters
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
 from taxorel_tf.curation.features.graph import votes_of
-from taxorel_tf.curation.features.named_concepts import FEATURES, NameFinder
+from taxorel_tf.curation.features.named_concepts import FEATURES, NameFinder, genus_phrase
+from taxorel_tf.curation.features.rewrites import Rewrites, name_hashes
 from taxorel_tf.curation.features.text import Columns
 from taxorel_tf.curation.features.tokens import Tokens, by_rarity
-from taxorel_tf.curation.matrices import cells, cosines, normalised, paired, strongest, unit
+from taxorel_tf.curation.matrices import (
+    cells,
+    cosines,
+    divided,
+    normalised,
+    paired,
+    strongest,
+    unit,
+)
 from taxorel_tf.definitions.senses import Sense
 from taxorel_tf.taxonomy.concepts import Concept
 
@@ -31,12 +39,13 @@ class NameFeatures:
         terms = [sense.term for sense in encoded.senses]
         definitions = [one.definition * (one.definition != one.term) for one in encoded.senses]
         synonyms = [(owner, name) for owner, one in enumerate(concepts) for name in one.synonyms]
-        texts = [*terms, *definitions, *(name for _, name in synonyms)]
-        is_known = ~np.isin(np.arange(len(texts)), [encoded.new_rows, rows + encoded.new_rows])
+        genera = [genus_phrase(*texts, language) for texts in zip(terms, definitions, strict=True)]
+        texts = [*terms, *definitions, *genera, *(name for _, name in synonyms)]
+        is_known = np.r_[np.tile(np.arange(rows) < known, 3), np.ones(len(synonyms), bool)]
         tokens = Tokens(texts, is_known, language, language.stem)
         self._finder = NameFinder(
             tokens,
-            np.r_[: encoded.size, 2 * rows : len(texts)],
+            np.r_[: encoded.size, 3 * rows : len(texts)],
             np.array([*range(encoded.size), *(owner for owner, _ in synonyms)]),
         )
         self._has_definition = np.array([one.source == "given" for one in encoded.senses])
@@ -46,6 +55,7 @@ class NameFeatures:
         in_text = tokens.bags(is_content)
         self._in_term = in_text[:rows]
         self._in_text = self._in_term.maximum(in_text[rows : 2 * rows])
+        self._in_genus = in_text[2 * rows : 3 * rows]
         self._weights = by_rarity(self._in_term, encoded.size)
         self._shares = normalised(self._weights, 1)
         self._by_words = WordIndex(self._shares[: encoded.size])
@@ -67,16 +77,16 @@ class NameFeatures:
 
         self._path = _ancestors(encoded.up)
         self._in_path = (self._path @ self._in_term).sign()
-        hashes = np.array([zlib.crc32(ascii(one).encode()) for one in tokens.spellings], np.int64)
-        self._hashes = self._in_term.astype(np.int64) @ hashes
+        hashes = name_hashes(self._in_term, tokens.spellings)
         self._rewrites = {
-            name: self._counted_rewrites(links)
-            for name, links in (("parent", encoded.up), ("ancestor", self._path))
+            "parent": Rewrites(hashes, encoded.up),
+            "ancestor": Rewrites(hashes, self._path),
         }
 
         bare = encoded.encoder.encode([Sense(term, term, "term") for term in terms])
         self._bare = {name: bare[name].astype(np.float32) for name in ("child", "parent")}
         self._bare["meaning"] = encoded.centred(bare["meaning"])
+        self._genera = genera
         self._path_meaning = unit(self._path @ self._bare["meaning"])
 
     def voters(self, children: np.ndarray) -> dict[str, sparse.csr_array]:
@@ -116,39 +126,68 @@ class NameFeatures:
         rows = pd.Index(neighbours.children).get_indexer(child)
         votes = (neighbours.in_meaning + neighbours.in_wording + voting["name"]) / 3
         expected = votes @ self._encoded.up @ self._in_term
-        columns = self._words(child, parent, expected[rows]) | self._spelling(child, parent)
+        columns = self.of_texts(child, parent) | self._support(child, parent, expected[rows])
         for view, weights in voting.items():
             columns |= votes_of(self._encoded, view, weights, rows, parent)
-        for name, rewrites in self._rewrites.items():
-            columns[f"rewrite as {name}"] = np.log1p(self._times_seen(rewrites, child, parent))
         return columns | self._mentions(child, parent, named) | self._context(child, parent)
 
-    def _words(self, child: np.ndarray, parent: np.ndarray, expected: sparse.csr_array) -> Columns:
-        """`expected` has how much the parents of the child's neighbours use each word."""
+    def of_texts(self, child: np.ndarray, parent: np.ndarray) -> Columns:
+        """The features for which the parent need not be in the taxonomy."""
         upper, lower = self._shares[parent], self._shares[child]
-        in_term, in_text, in_parent = (
-            self._in_term[child],
-            self._in_text[child],
-            self._in_term[parent],
-        )
-        information, lengths = self._weights.sum(axis=1), np.diff(self._in_term.indptr)
+        in_term, in_parent = self._in_term[child], self._in_term[parent]
+        in_genus, lengths = self._in_genus[child], np.diff(self._in_term.indptr)
         shared, covered = paired(in_term, in_parent), paired(lower, in_parent)
-        is_contained = shared == lengths[parent]
-        borne_out = paired(upper, in_text)
-        supported = paired(upper, in_text.maximum(expected.minimum(1).sqrt()))
+        is_contained, in_both = shared == lengths[parent], paired(in_genus, in_parent)
+        genus_share = in_both / np.diff(in_genus.indptr).clip(1)
+        rewrites = {
+            f"rewrite as {name}": np.log1p(counted.count(child, parent))
+            for name, counted in self._rewrites.items()
+        }
         return {
             "parent's words in term": paired(upper, in_term),
-            "parent's words in text": borne_out,
-            "parent's words supported": supported,
-            "unsupported information": np.log1p(information[parent] * (1 - supported).clip(0)),
-            "supported information": np.log1p(information[parent] * supported),
+            "parent's words in text": paired(upper, self._in_text[child]),
+            "parent's words in genus": paired(upper, in_genus),
             "parent's words not in term": np.log1p(lengths[parent] - shared),
             "term's words not in parent": np.log1p(lengths[child] - shared),
             "term's words in parent": covered,
-            "term's words in path": paired(lower, self._in_path[parent].maximum(in_parent)),
             "all parent's words in term": is_contained,
             "all term's words in parent": shared == lengths[child],
             "term covered by contained name": covered * is_contained,
+            "genus covered by contained name": genus_share * (in_both == lengths[parent]),
+            "parent is the whole genus": (genus_share == 1) & (in_both == lengths[parent]),
+            "bare cosine": cosines(self._bare["meaning"], child, parent),
+            **self._spelling(child, parent),
+            **rewrites,
+        }
+
+    def are_equal_in_context(self, term: np.ndarray, concept: np.ndarray) -> np.ndarray:
+        """Whether two names share words, and each has others that the concept's place implies.
+
+        So it is with "Oat Milk" and "Oat Drinks", if that stands under "Milk" beside "Soy Drinks".
+        """
+        up, words = self._encoded.relatives["grandparent"][concept], self._in_term
+        families = self._encoded.relatives["sibling"]
+        counts, sizes = up @ (families @ words), up @ np.diff(families.indptr)
+        is_usual = (counts > 1) * (divided(counts, sizes) >= 0.5)
+        implied = self._in_path[concept].maximum(is_usual.astype(np.float32))
+        shared = words[term] * words[concept]
+        is_equal = shared.sum(axis=1) > 0
+        for own in (words[term] - shared, words[concept] - shared):
+            is_equal &= (own.sum(axis=1) > 0) & (paired(own, implied) == own.sum(axis=1))
+        return is_equal
+
+    def _support(
+        self, child: np.ndarray, parent: np.ndarray, expected: sparse.csr_array
+    ) -> Columns:
+        """`expected` has how much the parents of the child's neighbours use each word."""
+        support = self._in_text[child].maximum(expected.minimum(1).sqrt())
+        supported, information = paired(self._shares[parent], support), self._weights.sum(axis=1)
+        in_path = self._in_path[parent].maximum(self._in_term[parent])
+        return {
+            "parent's words supported": supported,
+            "unsupported information": np.log1p(information[parent] * (1 - supported).clip(0)),
+            "supported information": np.log1p(information[parent] * supported),
+            "term's words in path": paired(self._shares[child], in_path),
         }
 
     def _spelling(self, child: np.ndarray, parent: np.ndarray) -> Columns:
@@ -180,33 +219,17 @@ class NameFeatures:
 
     def _context(self, child: np.ndarray, parent: np.ndarray) -> Columns:
         encoded = self._encoded
+        children, rows = np.unique(child, return_inverse=True)
+        phrases = [self._genera[row] or encoded.senses[row].term for row in children]
+        genus = encoded.encoder.encode([Sense(text, text, "term") for text in phrases])["meaning"]
         return {
+            "genus meaning": cosines(genus, rows, parent, self._bare["meaning"]),
             "path meaning": cosines(self._bare["meaning"], child, parent, self._path_meaning),
             "term has a definition": self._has_definition[child],
             "parent has a definition": self._has_definition[parent],
             "term length": np.log1p(encoded.wording.lengths[child]),
             "parents of parent": np.log1p(np.diff(encoded.up.indptr)[parent]),
         }
-
-    def _counted_rewrites(self, links: sparse.csr_array) -> tuple[pd.Series, pd.Series]:
-        """A name's hash is the sum of its words', so in a difference the shared words cancel.
-
-        Thus (car, vehicle) and (electric car, electric vehicle) are the same rewrite.
-        """
-        lower, upper = links.tocoo().coords
-        rewrites = pd.Series(self._hashes[lower] - self._hashes[upper])
-        return rewrites.value_counts(), _with_child(rewrites, lower).value_counts()
-
-    def _times_seen(
-        self, counts: tuple[pd.Series, pd.Series], child: np.ndarray, parent: np.ndarray
-    ) -> np.ndarray:
-        rewrites = pd.Series(self._hashes[child] - self._hashes[parent])
-        everywhere = counts[0].reindex(rewrites, fill_value=0).to_numpy()
-        return everywhere - counts[1].reindex(_with_child(rewrites, child), fill_value=0).to_numpy()
-
-
-def _with_child(rewrites: pd.Series, child: np.ndarray) -> pd.Series:
-    return rewrites + (child.astype(np.int64) << 40)
 
 
 def _ancestors(up: sparse.csr_array) -> sparse.csr_array:

@@ -5,7 +5,6 @@ import pandas as pd
 from taxorel_tf.curation.candidates.shortlists import Neighbours
 from taxorel_tf.curation.features import graph, text
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
-from taxorel_tf.curation.features.text import relation_probabilities  # noqa: F401
 from taxorel_tf.curation.matrices import blocks
 
 

@@ -13,6 +13,8 @@ from taxorel_tf.curation.matrices import blocks, paired
 Columns = dict[str, np.ndarray]
 
 PAIRS_PER_BLOCK = 512
+# Matches the features that stored weights may name: a fine-tuned model can lack the others.
+OF_ANY_MODEL = r"^(?!relation |word\b)"
 _FLOOR = 1e-4
 
 

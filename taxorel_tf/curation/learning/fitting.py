@@ -76,15 +76,15 @@ def yes_or_no_loss(is_yes: np.ndarray, weights: np.ndarray, shift: float) -> Los
     return loss
 
 
-def refined(rule: Rule, features: pd.DataFrame, loss: Loss, stiffness: float) -> Rule:
-    """`rule` plus a linear correction, on which `stiffness` is the L2 penalty."""
+def refined(rule: Rule, features: pd.DataFrame, loss: Loss, penalty: float) -> Rule:
+    """`rule` plus a linear correction, on which there is an L2 `penalty`."""
     if features.empty:
         return rule
     values = features.to_numpy()
     mean, spread = values.mean(axis=0), values.std(axis=0) + 0.02
     # The last column is for the bias, which is held less tightly than a weight.
     inputs = np.column_stack([(values - mean) / spread, np.full(len(values), 3, np.float32)])
-    found = _minimum(rule(features), inputs, loss, stiffness)
+    found = _minimum(rule(features), inputs, loss, penalty)
     changes = found[:-1] / spread
     return Rule(
         {
@@ -106,19 +106,19 @@ def log_shares(scores: np.ndarray, child: np.ndarray) -> np.ndarray:
     return below_best - np.log(np.add.reduceat(np.exp(below_best), starts)).repeat(sizes)
 
 
-def _minimum(start: np.ndarray, inputs: np.ndarray, loss: Loss, stiffness: float) -> np.ndarray:
+def _minimum(start: np.ndarray, inputs: np.ndarray, loss: Loss, penalty: float) -> np.ndarray:
     """The features are so correlated that L-BFGS would take ten times as many steps."""
     weights = np.zeros(inputs.shape[1])
     value, slopes, curvature = loss(start)
     for _ in range(_MAX_STEPS):
-        gradient = slopes.astype(np.float32) @ inputs + stiffness * weights
-        step = np.linalg.solve(curvature(inputs) + stiffness * np.eye(len(weights)), gradient)
+        gradient = slopes.astype(np.float32) @ inputs + penalty * weights
+        step = np.linalg.solve(curvature(inputs) + penalty * np.eye(len(weights)), gradient)
         if gradient @ step < _NEGLIGIBLE:
             break
         for halvings in range(_MAX_HALVINGS):
             tried = weights - step / 2**halvings
             reached, slopes, curvature = loss(start + inputs @ tried.astype(np.float32))
-            reached += stiffness * tried @ tried / 2
+            reached += penalty * tried @ tried / 2
             if reached < value:
                 break
         weights, value = tried, reached

@@ -13,7 +13,7 @@ from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
 from taxorel_tf.curation.features.names import NameFeatures
 from taxorel_tf.curation.features.pairs import pair_features
 from taxorel_tf.curation.features.text import as_table
-from taxorel_tf.curation.matrices import strongest
+from taxorel_tf.curation.matrices import cosines, strongest
 from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
 
 _SOURCES = Sources(any_by_model=16)
@@ -29,7 +29,7 @@ class Candidates:
 
     def table(self, children: np.ndarray, at_least: int = 0) -> CandidateTable:
         sources = _SOURCES._replace(any_by_model=max(_SOURCES.any_by_model, at_least))
-        return CandidateTable(*in_parts(lambda some: self._tables(some, sources), children), None)
+        return CandidateTable(*in_parts(lambda some: self._tables(some, sources), children))
 
     def _tables(self, children: np.ndarray, sources: Sources) -> tuple[pd.DataFrame, pd.DataFrame]:
         encoded, names = self.encoded, self.names
@@ -50,5 +50,8 @@ class Candidates:
         pairs = in_turn(encoded, pairs, children)
         child, parent = pairs["child"].to_numpy(), pairs["parent"].to_numpy()
         common = pair_features(encoded, pairs, neighbours, names.tables)
-        closer = as_table(names.columns(child, parent, neighbours, voting, named), pairs.index)
-        return pairs, pd.concat([common, closer], axis=1)
+        columns = names.columns(child, parent, neighbours, voting, named)
+        # Unlike the centred `meaning`, this means the same in any taxonomy.
+        described = encoded.descriptions.rows(children=child, parents=parent)
+        columns["cosine"] = cosines(encoded.encodings["meaning"], child, described)
+        return pairs, pd.concat([common, as_table(columns, pairs.index)], axis=1)

@@ -7,95 +7,120 @@ import pandas as pd
 from scipy.special import expit
 
 from taxorel_tf.curation.encodings import Encoder
-from taxorel_tf.curation.features.candidate_table import (
-    CHILDREN_A_GROUP,
-    candidate_table,
-    groups_of_children,
-)
-from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
-from taxorel_tf.curation.features.text import relation_probabilities
-from taxorel_tf.curation.learning.fitting import Rule
-from taxorel_tf.curation.learning.rankers import fit_placer
-from taxorel_tf.curation.matrices import blocks, cosines
+from taxorel_tf.curation.features.candidate_table import CandidateTable
+from taxorel_tf.curation.learning.fitting import Rule, log_shares
+from taxorel_tf.curation.learning.network import Network
+from taxorel_tf.curation.matrices import blocks
+from taxorel_tf.curation.place.candidates import Candidates
+from taxorel_tf.curation.place.duplicates import namesakes, synonyms
+from taxorel_tf.curation.place.nesting import likely_nestings
+from taxorel_tf.curation.place.ranking import LocalRanker, blended, summary
 from taxorel_tf.curation.place.table import best_parents, placements_table
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.models.labels import UNREADABLE
 from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
+from taxorel_tf.taxonomy.ordering import in_order_of_id
 
-_LEADERS, _MIN_CANDIDATES = 3, 10
+LEADERS = 3
+_EXAMPLES, _TERMS_PER_BLOCK = 2000, 2000
 
 
 def place_terms(
     taxonomy: Taxonomy, terms: Sequence[Concept], encoder: Encoder, top_k: int
 ) -> pd.DataFrame:
-    """`top_k` rows for each term, with its `verdict`, and the id of any `existing` twin."""
-    encoded = EncodedTaxonomy(taxonomy, encoder, terms)
+    """`top_k` rows for each term, with its `verdict`. `children` holds tuples of ids."""
+    # Ties fall by row, so rows are put in an order that does not depend on the files'.
+    taxonomy = in_order_of_id(taxonomy)
+    distinct = sorted(set(terms), key=lambda one: (one.id, one.term, one.definition))
+    candidates = Candidates(taxonomy, distinct, encoder)
+    encoded = candidates.encoded
     if not encoded.up.nnz:
         raise TaxorelError(f"{taxonomy.source}: no edge joins two concepts that the model can read")
-    fitted = encoder.fitted["place"]
-    limits = fitted["thresholds"]
-    examples = candidate_table(encoded, groups_of_children(encoded)[0])
-    placer = fit_placer(examples.pairs, examples.features, Rule(**fitted["ranker"]))
 
-    rows = encoded.new_rows
-    twins = pd.Series(_namesakes(taxonomy, terms, encoded), rows)
-    verdicts = pd.Series(UNREADABLE, rows)
-    readable, parts = rows[encoded.readable[rows]], []
-    for block in blocks(len(readable), CHILDREN_A_GROUP):
-        candidate_rows = candidate_table(
-            encoded, readable[block], at_least=max(top_k, _MIN_CANDIDATES) + 1
+    same = namesakes(encoded, taxonomy.concepts, distinct)
+    pairs, verdicts, twins = _ranked(candidates, same, max(top_k, LEADERS))
+    pairs = _with_new_parents(candidates, pairs, verdicts.index[verdicts == "placed"])
+
+    concepts = dict(enumerate(taxonomy.concepts)) | dict(
+        zip(encoded.new_rows, distinct, strict=True)
+    )
+    row_of = dict(zip(distinct, encoded.new_rows, strict=True))
+    rows = np.array([row_of[term] for term in terms], int)
+    notes = {
+        "verdict": verdicts[rows].tolist(),
+        "existing": [concepts[twins[row]].id if row in twins else "" for row in rows],
+    }
+    pairs = best_parents(pairs, top_k)
+    pairs["parent_is_new"] = pairs["parent"] >= encoded.size
+    pairs["children"] = [tuple(concepts[row].id for row in moved) for moved in pairs["children"]]
+    return placements_table(
+        terms, rows, pairs, concepts, notes, {"parent_is_new": False, "children": ()}
+    )
+
+
+def _ranked(
+    candidates: Candidates, same: pd.Series, count: int
+) -> tuple[pd.DataFrame, pd.Series, pd.Series]:
+    """The best `count` pairs of each new row, its verdict, and the concept that it may be."""
+    encoded, fitted = candidates.encoded, candidates.encoded.encoder.fitted["place"]
+    examples, thresholds = (
+        candidates.table(encoded.sample_of_children(_EXAMPLES)),
+        fitted["thresholds"],
+    )
+    ranker = LocalRanker(examples, encoded.relatives["grandparent"], Rule(**fitted["ranker"]))
+    network, foreign = Network.from_json(fitted["network"]), Rule(**fitted["foreign"])
+    verdicts, twins = pd.Series(UNREADABLE, encoded.new_rows), same
+    readable = encoded.new_rows[encoded.readable[encoded.new_rows]]
+    parts = [pd.DataFrame({"child": readable[:0], "parent": readable[:0], "score": np.zeros(0)})]
+    for block in blocks(len(readable), _TERMS_PER_BLOCK):
+        table = without_namesakes(candidates.table(readable[block], at_least=count + 1), same)
+        child, features = table.pairs["child"].to_numpy(), ranker.features(table)
+        scores = blended(network(features), features)
+        asked, stray = pd.unique(child), expit(foreign(summary(child, features, scores)))
+        is_foreign = stray >= thresholds["foreign"]
+        verdicts[asked] = np.where(is_foreign, "no_good_parent", "placed")
+
+        # Curators now and then choose what no ranker expects, so no parent is ever certain.
+        total = pd.Series(thresholds["ceiling"] * (1 - is_foreign * stray), asked)
+        pairs = table.pairs.assign(
+            score=np.exp(log_shares(scores, child)) * total[child].to_numpy()
         )
-        pairs = candidate_rows.pairs
-        pairs = pairs[pairs["parent"].to_numpy() != twins[pairs["child"]].to_numpy()]
-        features = candidate_rows.features.loc[pairs.index]
-        pairs = pairs.assign(
-            score=placer(pairs, features),
-            is_a=expit(features["is_a"]),
-            synonym=relation_probabilities(encoded, features).get("synonym", 0.0),
-            meaning=_alike(encoded, pairs["child"].to_numpy(), pairs["parent"].to_numpy()),
-        )
-        verdicts.update(_verdicts(pairs, limits))
-        synonyms = pairs[
-            (pairs["synonym"] >= limits["sure"]) & (pairs["meaning"] >= limits["synonymous"])
-        ]
-        nearest = synonyms.sort_values("synonym").groupby("child")["parent"].last()
-        twins.update(nearest[twins[nearest.index] < 0])
-        parts.append(best_parents(pairs, top_k))
-
-    existing = [taxonomy.concepts[twin].id if twin >= 0 else "" for twin in twins]
-    notes = {"verdict": verdicts.mask(twins >= 0, "already_there").tolist(), "existing": existing}
-    return placements_table(terms, rows, parts, taxonomy.concepts, notes)
+        parts.append(best_parents(pairs[["child", "parent", "score"]], count))
+        others = synonyms(candidates, pairs, features)
+        twins = pd.concat([twins, others[~others.index.isin(same.index)]])
+    verdicts[twins.index] = "already_there"
+    return pd.concat(parts, ignore_index=True), verdicts, twins
 
 
-def _verdicts(pairs: pd.DataFrame, limits: dict[str, float]) -> pd.Series:
-    """Many taxonomies go by topic, so a parent will do if the term is merely at home near it."""
-    is_kind = best_parents(pairs, _LEADERS).groupby("child")["is_a"].max() >= limits["sure"]
-    is_familiar = pairs.groupby("child")["meaning"].max() >= limits["familiar"]
-    return (is_kind | is_familiar).map({True: "placed", False: "no_good_parent"})
+def without_namesakes(table: CandidateTable, same: pd.Series) -> CandidateTable:
+    """A term is no kind of itself."""
+    is_other = (table.pairs["child"].map(same) != table.pairs["parent"]).to_numpy()
+    return CandidateTable(table.pairs[is_other], table.features[is_other])
 
 
-def _namesakes(taxonomy: Taxonomy, terms: Sequence[Concept], encoded: EncodedTaxonomy) -> list[int]:
-    """For each term, the concept of that name, unless definitions tell the two apart; else -1."""
-    named: dict[str, list[int]] = {}
-    for place, concept in enumerate(taxonomy.concepts):
-        for name in (concept.plain_term, *concept.synonyms):
-            named.setdefault(encoded.encoder.language.name_key(name), []).append(place)
+def _with_new_parents(
+    candidates: Candidates, pairs: pd.DataFrame, placed: pd.Index
+) -> pd.DataFrame:
+    """`pairs` with the `children` that would move, and with new terms as further parents.
 
-    def twin(term: Concept, row: int) -> int:
-        places = np.array(named.get(encoded.encoder.language.name_key(term.plain_term), []), int)
-        alike = _alike(encoded, np.full(len(places), row), places)
-        for place, likeness in sorted(zip(places, alike, strict=True), key=lambda p: -p[1]):
-            both_defined = term.plain_definition and taxonomy.concepts[place].plain_definition
-            if (
-                likeness >= encoded.encoder.fitted["place"]["thresholds"]["same_sense"]
-                or not both_defined
-            ):
-                return int(place)
-        return -1
+    A new parent takes its share from the chance of the concept that both would go under.
+    """
+    leaders = best_parents(pairs[pairs["child"].isin(placed)], LEADERS)
+    nested = likely_nestings(candidates, leaders[leaders["rank"] == 1], leaders)
+    is_new = nested["child"] >= candidates.encoded.size
+    pairs = pairs.merge(nested[is_new], how="left", on=["child", "parent"])
+    further = pairs.dropna(subset="middle")
+    further = further.assign(
+        parent=further["middle"].astype(int), score=further["score"] * further["chance"]
+    )
+    pairs = pd.concat(
+        [pairs.assign(score=pairs["score"] * (1 - pairs["chance"].fillna(0))), further]
+    )
 
-    return list(map(twin, terms, encoded.new_rows.tolist()))
-
-
-def _alike(encoded: EncodedTaxonomy, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """The backbone's own cosine, which unlike the centred one means the same in any taxonomy."""
-    return cosines(encoded.encodings["meaning"], rows, others)
+    moved = nested[~is_new].sort_values("child").groupby("middle")["child"].agg(list).to_dict()
+    first = dict(leaders.loc[leaders["rank"] == 1, ["child", "parent"]].to_numpy())
+    rows = pairs[["child", "parent"]].to_numpy().tolist()
+    children = [
+        moved.get(child, []) if first.get(child) == parent else [] for child, parent in rows
+    ]
+    return pairs[["child", "parent", "score"]].assign(children=children).reset_index(drop=True)

@@ -18,23 +18,27 @@ def best_parents(pairs: pd.DataFrame, top_k: int) -> pd.DataFrame:
 def placements_table(
     terms: Sequence[Concept],
     rows: np.ndarray,
-    parts: Sequence[pd.DataFrame],
-    parents: Sequence[Concept],
+    parts: pd.DataFrame | Sequence[pd.DataFrame],
+    parents: Sequence[Concept] | Mapping[int, Concept],
     notes: Mapping[str, Sequence[str]],
+    further: Mapping[str, object] | None = None,
 ) -> pd.DataFrame:
     """The terms in order; one with no ranked pair has a single row, with no parent or score.
 
     `rows` are the terms' numbers as `child` in `parts`, and each of `notes` has a cell a term.
+    `further` names more columns of `parts`, with their values for a term that has no pair.
     """
-    ids, names = [term.id for term in terms], [term.term for term in terms]
+    ids, names, further = [t.id for t in terms], [t.term for t in terms], further or {}
     table = pd.DataFrame({"child": rows, "id": ids, "term": names, **notes})
     columns = {"child": int, "rank": "Int64", "parent": "Int64", "score": float}
-    ranked = pd.concat(parts) if parts else pd.DataFrame(columns=list(columns))
-    table = table.merge(ranked[list(columns)].astype(columns), how="left")
-    found = [
-        Concept("", "") if place < 0 else parents[place] for place in table["parent"].fillna(-1)
-    ]
+    parts = [parts] if isinstance(parts, pd.DataFrame) else parts
+    ranked = pd.concat(parts) if parts else pd.DataFrame(columns=[*columns, *further])
+    table = table.merge(ranked[[*columns, *further]].astype(columns), how="left", on="child")
+    indices = table["parent"].fillna(-1).tolist()
+    found = [Concept("", "") if index < 0 else parents[index] for index in indices]
     table = table.assign(
         parent=[parent.id for parent in found], parent_term=[parent.term for parent in found]
     )
-    return table[["id", "term", "rank", "parent", "parent_term", "score", *notes]]
+    for name, empty in further.items():
+        table[name] = [empty if i < 0 else v for i, v in zip(indices, table[name], strict=True)]
+    return table[["id", "term", "rank", "parent", "parent_term", "score", *notes, *further]]

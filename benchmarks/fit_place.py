@@ -1,0 +1,233 @@
+"""Fits all that `place` keeps in a checkpoint, and writes it to its curation/place.json.
+
+    python benchmarks/fit_place.py --checkpoint=DIR --data=DIR [--languages en de ja]
+
+DIR has history/train, history/SOURCES.tsv and corpus/. No test data is read. The figures that are
+printed come from networks that never saw the taxonomy that they are measured on.
+"""
+
+import logging
+from argparse import Namespace, RawDescriptionHelpFormatter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+from place_examples import lessons, name_pairs
+from place_rows import (
+    Rows,
+    Tables,
+    answerable,
+    as_rows,
+    candidate_tables,
+    nesting_rows,
+    ranking_rows,
+)
+from scipy.special import expit
+
+import taxorel_tf
+from taxorel_tf.checkpoint.curation import general_curation, write_curation
+from taxorel_tf.cli.running import Parser, run_main
+from taxorel_tf.curation.encodings import Encoder
+from taxorel_tf.curation.features.synonymy import synonymy_features
+from taxorel_tf.curation.learning.fitting import (
+    Rule,
+    choice_loss,
+    log_shares,
+    refined,
+    yes_or_no_loss,
+)
+from taxorel_tf.curation.learning.network import Network, fit_network
+from taxorel_tf.curation.place.ranking import blended, summary
+from taxorel_tf.formats.outputs import write_table
+
+FOLDS, RULE_PENALTY, FOREIGN_PENALTY = 3, 100, 10
+# Of the first parents above SURE, this share must be right in every history that is held out.
+SURE, SURE_PRECISION, FEWEST_SURE, CEILINGS = 0.9, 0.92, 15, np.arange(0.99, 0.925, -0.01)
+# The shares of real new terms that may be called foreign, or the same as a concept, by mistake.
+FALSE_FOREIGN, FALSE_SAME, NESTING_PRECISION = 0.025, 0.02, 0.85
+# Where the cosines of 0.2.0 lie among those of real new terms with their nearest concepts.
+COSINE_QUANTILES = {"same_sense": 0.55, "synonymous": 0.9}
+
+Scorer = TypeVar("Scorer", Network, Rule)
+
+log = logging.getLogger("taxorel_tf")
+
+
+def fit_rule(lessons: Sequence[Tables]) -> Rule:
+    """What each taxonomy's own ranker starts from."""
+    rows = answerable(as_rows((one.present.pairs, one.present.features) for one in lessons))
+    loss = choice_loss(*(rows.about[key].to_numpy() for key in ("group", "is_right", "weight")))
+    return rounded(refined(Rule({}), rows.features, loss, RULE_PENALTY))
+
+
+def fit_choice(rows: Rows, members: int) -> Network:
+    rows = answerable(rows)
+    group, is_right, weight = (
+        rows.about[key].to_numpy() for key in ("group", "is_right", "weight")
+    )
+    return fit_network(
+        rows.features,
+        group,
+        lambda some: choice_loss(group[some], is_right[some], weight[some]),
+        members=members,
+        units=48,
+        epochs=8,
+        decay=1.0,
+    )
+
+
+def fit_yes_or_no(rows: Rows, members: int) -> Network:
+    is_right, weight = rows.about["is_right"].to_numpy(bool), rows.about["weight"].to_numpy()
+    return fit_network(
+        rows.features,
+        np.arange(len(weight)),
+        lambda some: yes_or_no_loss(is_right[some], weight[some], shift=0),
+        units=8,
+        members=members,
+        decay=2.0,
+    )
+
+
+def fit_logistic(rows: Rows, _members: int) -> Rule:
+    """With so few taxonomies to learn from, a network does worse on the next one."""
+    loss = yes_or_no_loss(rows.about["is_right"].to_numpy(bool), np.ones(len(rows.about)), shift=0)
+    return rounded(refined(Rule({}), rows.features, loss, FOREIGN_PENALTY))
+
+
+def rounded(rule: Rule) -> Rule:
+    return Rule(
+        {name: round(value, 3) for name, value in rule.weights.items()}, round(rule.bias, 3)
+    )
+
+
+def cross_fitted(fit: Callable[[Rows, int], Scorer], rows: Rows) -> tuple[Scorer, np.ndarray]:
+    """One fitted on all rows, and each row's score from one that never saw its family."""
+    folds, scores = pd.factorize(rows.about["family"])[0] % FOLDS, np.zeros(len(rows.about))
+    for fold in range(FOLDS):
+        scores[folds == fold] = fit(rows[folds != fold], 1)(rows.features[folds == fold])
+    return fit(rows, 3), scores
+
+
+def fit_ranking(rows: Rows) -> tuple[Network, Rows]:
+    """The network, and a row for each term: its first parent, and the summary of its candidates."""
+    network, scores = cross_fitted(fit_choice, rows)
+    is_asked = (rows.about["kind"] != "present").to_numpy()
+    about, features = rows.about[is_asked], rows.features[is_asked]
+    group, scores = about["group"].to_numpy(), blended(scores[is_asked], features)
+    ranks = pd.Series(scores, about.index).groupby(group).rank("first", ascending=False)
+    reciprocal = (about["is_right"] * (ranks <= 10) / ranks).groupby(group).transform("max")
+    about = about.assign(reciprocal=reciprocal, share=np.exp(log_shares(scores, group)))
+    return network, Rows(about[ranks == 1], summary(group, features, scores))
+
+
+def fit_ceiling(first: pd.DataFrame) -> float:
+    """The highest at which the sure placements are right often enough in every history."""
+    for ceiling in CEILINGS:
+        sure = first[(ceiling * first["share"] > SURE) & (first["kind"] == "new")]
+        right = sure.groupby("name")["is_right"].agg(["mean", "size"])
+        if (right["mean"] >= SURE_PRECISION)[right["size"] >= FEWEST_SURE].all():
+            break
+    return ceiling
+
+
+def fit_foreign(terms: Rows) -> tuple[Rule, float, np.ndarray]:
+    """The rule, its threshold, and whether each term is called foreign."""
+    is_foreign = (terms.about["kind"] == "foreign").to_numpy()
+    rule, odds = cross_fitted(
+        fit_logistic, Rows(terms.about.assign(is_right=is_foreign), terms.features)
+    )
+    threshold = np.quantile(expit(odds[~is_foreign]), 1 - FALSE_FOREIGN)
+    return rule, threshold, expit(odds) >= threshold
+
+
+def fit_same_name(
+    synonyms: pd.DataFrame, ranked: pd.DataFrame, encoder: Encoder
+) -> tuple[Network, float]:
+    """The real new terms' nearest concepts are counter-examples, and set the threshold."""
+    near = ranked[ranked["kind"] == "new"].dropna(subset="near_term")
+    near = near[near["group"] % 4 == 0].assign(name=near["term"], other=near["near_term"])
+    about = pd.concat(
+        [synonyms.rename(columns={"is_same": "is_right"}), near.assign(is_right=False)],
+        ignore_index=True,
+    )
+    features = synonymy_features(about["name"].tolist(), about["other"].tolist(), encoder)
+    network, scores = cross_fitted(fit_yes_or_no, Rows(about.assign(weight=1.0), features))
+    chances = pd.Series(expit(scores))
+    threshold = chances.groupby(about["group"]).max().quantile(1 - FALSE_SAME)
+    log.info("Synonyms found: %.2f", (chances[about["is_right"]] >= threshold).mean())
+    return network, threshold
+
+
+def fit_nesting(rows: Rows) -> tuple[Network, float]:
+    """The threshold is the lowest at which proposals are right often enough."""
+    network, scores = cross_fitted(fit_yes_or_no, rows)
+    order = np.argsort(-scores)
+    hits = np.cumsum(rows.about["is_right"].to_numpy()[order])
+    last = np.flatnonzero(hits / np.arange(1, len(hits) + 1) >= NESTING_PRECISION).max(initial=0)
+    log.info("Children found for new parents: %d of %d", hits[last], hits[-1])
+    return network, max(0.5, expit(scores[order[last]]))
+
+
+def figures(outcomes: pd.DataFrame) -> pd.DataFrame:
+    new, foreign = (outcomes[outcomes["kind"] == kind] for kind in ("new", "foreign"))
+    is_sure, by_name = new["chance"] > SURE, new.groupby("name")
+    columns = {
+        "MRR@10": by_name["reciprocal"].mean(),
+        "first right": by_name["is_right"].mean(),
+        "mean score": by_name["chance"].mean(),
+        "sure": is_sure.groupby(new["name"]).mean(),
+        "sure and right": new[is_sure].groupby("name")["is_right"].mean(),
+        "called foreign": by_name["is_foreign"].mean(),
+        "foreign found": foreign.groupby("name")["is_foreign"].mean(),
+    }
+    return pd.DataFrame(columns).round(3).reset_index(names="task")
+
+
+def main(flags: Namespace) -> None:
+    encoder, released = Encoder(taxorel_tf.load(flags.checkpoint)), general_curation()["place"]
+    random, thresholds = np.random.default_rng(0), dict(released["thresholds"])
+    tables = [
+        candidate_tables(one, encoder) for one in lessons(flags.data, flags.languages, random)
+    ]
+    rule = Rule(**released["ranker"]) if flags.as_released else fit_rule(tables)
+    rows = ranking_rows(tables, rule)
+    del tables
+    network, terms = fit_ranking(rows)
+    thresholds["ceiling"] = fit_ceiling(terms.about)
+    foreign, thresholds["foreign"], is_foreign = fit_foreign(terms)
+    synonyms = name_pairs(flags.data, random)
+    same_name, thresholds["same_name"] = fit_same_name(synonyms, rows.about, encoder)
+    nesting, thresholds["nested"] = fit_nesting(nesting_rows(flags.data, encoder, random))
+    if not flags.as_released:
+        is_real = (terms.about["kind"] == "new").to_numpy()
+        nearest = terms.features["highest cosine"][
+            is_real & (terms.features["term has a definition"] > 0)
+        ]
+        thresholds |= {name: nearest.quantile(share) for name, share in COSINE_QUANTILES.items()}
+    fitted = {
+        "thresholds": {name: round(float(value), 3) for name, value in thresholds.items()},
+        "ranker": rule._asdict(),
+        "network": network.to_json(),
+        "foreign": foreign._asdict(),
+        "same_name": same_name.to_json(),
+        "nesting": nesting.to_json(),
+    }
+    write_curation({"place": fitted}, flags.output or flags.checkpoint)
+    chances = thresholds["ceiling"] * terms.about["share"]
+    write_table(figures(terms.about.assign(chance=chances, is_foreign=is_foreign)), None)
+
+
+if __name__ == "__main__":
+    parser = Parser(description=__doc__, formatter_class=RawDescriptionHelpFormatter)
+    parser.add_argument("--checkpoint", required=True, type=Path, metavar="DIR")
+    parser.add_argument("--data", required=True, type=Path, metavar="DIR")
+    parser.add_argument("--languages", nargs="+", default=["en"], metavar="TAG", help="of corpus/")
+    parser.add_argument("--output", type=Path, metavar="DIR", help="gets curation/ instead")
+    parser.add_argument(
+        "--as_released",
+        action="store_true",
+        help="keep the starting rule and cosines of 0.2.0, as checkpoint/format_1/place.json does",
+    )
+    run_main(main, parser)

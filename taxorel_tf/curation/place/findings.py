@@ -1,0 +1,70 @@
+"""Placements as findings for the review page."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from taxorel_tf.curation.second_opinion.columns import opinion_of
+from taxorel_tf.review.findings import Candidate, Finding, Named
+from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
+
+_MESSAGES = {
+    "placed": '"{term}" probably belongs under "{parent_term}".',
+    "no_good_parent": 'No concept seems to be a good parent for "{term}".',
+    "already_there": '"{term}" seems to be there already, as "{existing_term}".',
+    "unreadable": 'The model cannot read "{term}".',
+}
+
+
+def placement_findings(
+    table: pd.DataFrame, taxonomy: Taxonomy, terms: Sequence[Concept]
+) -> list[Finding]:
+    """A finding for each distinct term of `place_terms`' table, the surest first."""
+    by_term: dict[tuple[str, str], dict[Any, dict[str, Any]]] = {}
+    for row in table.to_dict("records"):
+        by_term.setdefault((row["id"], row["term"]), {}).setdefault(row["rank"], row)
+    new = {(term.id, term.term): term for term in terms}
+    findings = [_finding(new[key], [*rows.values()], taxonomy) for key, rows in by_term.items()]
+    return sorted(findings, key=lambda finding: (not finding.suggested_parent, -finding.score))
+
+
+def _finding(term: Concept, rows: list[dict[str, Any]], taxonomy: Taxonomy) -> Finding:
+    def named(concept: str) -> Named:
+        return Named(concept, taxonomy.concepts[taxonomy.indices[concept]].term)
+
+    first, verdict = rows[0], rows[0]["verdict"]
+    alternatives = tuple(
+        Candidate(
+            row["parent"],
+            row["parent_term"],
+            float(row["score"]),
+            bool(row["parent_is_new"]),
+            tuple(map(named, row["children"])),
+        )
+        for row in rows
+        if row["parent"]
+    )
+    existing = named(first["existing"]) if first["existing"] else Named("")
+    suggested = alternatives[0] if verdict == "placed" else Candidate("")
+    message = _MESSAGES[verdict].format(existing_term=existing.term, **first)
+    if suggested.children:
+        message += f" {len(suggested.children)} of that concept's children may belong under it."
+    return Finding(
+        "note",
+        "known_term" if existing.id else "new_term",
+        term.id,
+        term.term,
+        existing.id,
+        existing.term,
+        # Only a parent that is suggested has a score, so that nothing else is accepted in bulk.
+        score=suggested.score or 0.0,
+        suggested_parent=suggested.id,
+        suggested_parent_term=suggested.term,
+        message=message,
+        alternatives=alternatives,
+        opinion=opinion_of(first),
+        definition=term.definition,
+        synonyms=term.synonyms,
+        language=term.language,
+    )
