@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import islice
 
 from taxorel_tf.formats.patching.sheets import Row
 from taxorel_tf.formats.taxonomy.concept_rows import split_cell
@@ -75,7 +76,7 @@ class ConceptCells:
                             row[column] = rule([*map(self._edits.concept, lineages[key])])
 
     def _usual(self, column: int) -> str:
-        sample = [rows[0][column] for rows in [*self._live.values()][:_SAMPLE] if rows]
+        sample = [rows[0][column] for rows in islice(self._live.values(), _SAMPLE) if rows]
         return max(sample, key=sample.count, default="")
 
     def _add_synonyms(self, row: Row, names: list[str]) -> None:

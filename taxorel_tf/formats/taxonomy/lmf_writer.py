@@ -43,6 +43,11 @@ class _Writer:
             for one in self._elements
             for lemma in one.named("Lemma")
         }
+        self._statements: dict[tuple[str, ...], list[Element]] = defaultdict(list)
+        for key, synset in self._synsets.items():
+            for one in synset.named("SynsetRelation"):
+                ends = (one.attributes.get(name, "") for name in ("relType", "target"))
+                self._statements[key, *ends].append(one)
         self._model = next(one for (_, name), one in self._last.items() if name == "Synset")
         self._indentation = self._splices.indentation(self._model.parent or self._model)
         self._relations: dict[str, dict[str, None]] = defaultdict(dict)
@@ -96,9 +101,7 @@ class _Writer:
         self._relations[source][tag("SynsetRelation", attributes)] = None
 
     def _stated(self, source: str, kind: str, target: str) -> list[Element]:
-        relations = self._synsets[source].named("SynsetRelation") if source in self._synsets else []
-        wanted = {("relType", kind), ("target", target)}
-        return [one for one in relations if wanted <= one.attributes.items()]
+        return self._statements.get((source, kind, target), [])
 
     def _change_edge(self, link: Link) -> list[Element]:
         (child, parent), new, changed = link, self._edits.moved.get(link), []

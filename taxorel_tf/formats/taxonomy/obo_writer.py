@@ -59,12 +59,17 @@ class _Writer:
             self._change_edge(link)
         for child, parent in edits.added:
             self._new_lines[child]["is_a", self._reference(parent)] = None
+        synonyms = defaultdict(list)
         for gone, kept in edits.merged.items():
             self._make_obsolete(gone, kept)
+            synonyms[kept] += [line.value for line in self._lines(gone) if line.tag == "synonym"]
         if edits.merged:
             self._redirect_references()
         for key, names in edits.synonyms.items():
-            self._add_synonyms(key, list(names))
+            # A merged term's own synonyms keep their scopes and sources.
+            for name in map(_quoted, names):
+                own = (value for value in synonyms[key] if value.startswith(name))
+                self._new_lines[key]["synonym", next(own, f"{name} EXACT []")] = None
         ids = sorted(self._origin.concepts)
         stanzas = [self._stanza(edits.created[key]) for key in sorted(edits.created)]
         for key, lines in self._new_lines.items():
@@ -153,14 +158,6 @@ class _Writer:
                 self._delete(line)  # it would relate the term to itself
             else:
                 self._splices.replace(line.start, line.end, f"{line.tag}: {self._followed(line)}")
-
-    def _add_synonyms(self, key: str, names: list[str]) -> None:
-        """A merged term's own synonyms keep their scopes and sources."""
-        merged = (gone for gone, kept in self._edits.merged.items() if kept == key)
-        values = [one.value for gone in merged for one in self._lines(gone) if one.tag == "synonym"]
-        for name in map(_quoted, names):
-            value = next((one for one in values if one.startswith(name)), f"{name} EXACT []")
-            self._new_lines[key]["synonym", value] = None
 
     def _insert(self, key: str, new_lines: list[tuple[str, str]]) -> None:
         lines = [line for line in self._lines(key) if line.tag in _TAGS]

@@ -2,7 +2,7 @@
 
 import logging
 from bisect import bisect
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 
 from taxorel_tf.formats.patching.json_ld import JsonLdDocument
@@ -13,6 +13,7 @@ from taxorel_tf.formats.patching.statements import (
     FIRST,
     REST,
     Document,
+    Pair,
     Statement,
     StatementEdits,
     Text,
@@ -58,6 +59,7 @@ class _Editor:
         self._statements, self._edits, self._origin = statements, edits, edits.taxonomy.origin
         self._conventions = Conventions(edits.taxonomy, statements)
         self._about = self._conventions.about
+        self._indices: dict[str, dict[Pair, list[Statement]]] = {}
         self.changes = StatementEdits()
         self._add(one for key in sorted(edits.created) for one in self._description(key))
         for link in edits.lost:
@@ -100,27 +102,30 @@ class _Editor:
         standard = terms.BROADER if self._origin.form == "skos" else terms.SUBCLASS_OF
         return sorted(ways.most_common(1)[0][0]) if ways else [(standard, False)]
 
+    def _stating(self, subject: str, predicate: str, value: str | Text) -> list[Statement]:
+        """Indexed when first asked for, since a parent may list very many children."""
+        if subject not in self._indices:
+            self._indices[subject] = index = defaultdict(list)
+            for one in self._about[subject]:
+                plain = Text(one.value.text.strip()) if isinstance(one.value, Text) else one.value
+                index[one.predicate, plain].append(one)
+        return self._indices[subject][predicate, value]
+
     def _change_edge(self, link: Link) -> None:
         (child, parent), new, changes = link, self._edits.moved.get(link), self.changes
-        upward, downward = [], []
-        for mention in dict.fromkeys(self._origin.edges[link]):
+        upward = [*self._stating(child, _TRANSITIVE[0], parent)]
+        downward = [*self._stating(parent, _TRANSITIVE[1], child)]
+        for mention in self._origin.edges[link]:
             if is_defining(mention):
-                successor = self._edits.successor(link)
-                changes.replaced |= dict.fromkeys(
-                    self._genera(link) if successor else (), successor
-                )
-                continue
-            for subject, other, found in ((child, parent, upward), (parent, child, downward)):
-                is_inverse = found is downward
-                found += [
-                    one
-                    for one in self._having(subject, mention.via)
-                    if (isinstance(one.value, Text) and one.value.text.strip() == mention.text)
-                    or (one.value == other and (mention.text == "inverse") == is_inverse)
-                ]
-        for subject, other, found in ((child, parent, upward), (parent, child, downward)):
-            closure = self._having(subject, _TRANSITIVE[found is downward])
-            found += [one for one in closure if one.value == other and one not in found]
+                if successor := self._edits.successor(link):
+                    changes.replaced |= dict.fromkeys(self._genera(link), successor)
+            elif mention.text == "inverse":
+                downward += self._stating(parent, mention.via, child)
+            elif mention.text:  # the other end is mistyped as a text
+                upward += self._stating(child, mention.via, Text(mention.text))
+                downward += self._stating(parent, mention.via, Text(mention.text))
+            else:
+                upward += self._stating(child, mention.via, parent)
         changes.removed.update(downward if new else upward + downward)
         if new:
             changes.replaced |= dict.fromkeys(upward, new)

@@ -1,5 +1,6 @@
 """Edits paths, levels or an outline. A concept that moves takes the rows of its branch along."""
 
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import pairwise
@@ -89,16 +90,20 @@ class TreeWriter:
         after: dict[Row, list[Row]] = defaultdict(list)
         # Where a branch and the one above it end on the same row, the inner one goes on first.
         for parent in sorted(last, key=lambda key: -len(self._now[key])):
+            arrivals = [key for key in self._children[parent] if key not in first or key in loose]
+            if not arrivals:
+                continue
             settled = [key for key in self._children[parent] if key in first]
             is_sorted = len(settled) > 1 and self._is_sorted(settled, first)
-            arrivals = [key for key in self._children[parent] if key not in first or key in loose]
+            if is_sorted:
+                settled.sort(key=self._name)
             for key in sorted(arrivals, key=self._name) if is_sorted else arrivals:
                 rows = [*self._branch(key, loose, first)]
-                later = (one for one in settled if is_sorted and self._name(one) > self._name(key))
+                at = bisect(settled, self._name(key), key=self._name) if is_sorted else len(settled)
                 if not is_ordered:
                     after[end] += rows
-                elif sibling := min(later, key=self._name, default=""):
-                    before[first[sibling]] += rows
+                elif at < len(settled):
+                    before[first[settled[at]]] += rows
                 else:
                     after[last[parent]] += rows
         stays = {
