@@ -231,3 +231,14 @@ def test_a_merged_synset_hands_over_its_words_and_relations(tmp_path):
     [(part, whole)] = after.relations["part_of"]
     assert (after.concepts[part].term, after.concepts[whole].term) == ("flint", "pine")
     assert after.concepts[whole].synonyms == ("oak",)
+
+
+def test_inferred_ancestors_are_kept_true(applied):
+    text = f"""{SKOS}:plant a skos:Concept . :stone a skos:Concept .
+:tree a skos:Concept ; skos:broader :stone ; skos:broaderTransitive :stone .
+:oak a skos:Concept ; skos:broader :tree ; skos:broaderTransitive :tree, :stone .
+"""
+    done = applied("t.ttl", text, ("move", "tree", "stone", "plant"))
+    assert done.output.read_text() == text.replace(":stone ;", ":plant ;").replace(
+        ":stone .", ":plant ."
+    )

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from urllib.parse import unquote
 
 from taxorel_tf.formats.patching.statements import TRUE, Pair, Statement, Text, Value, split_iri
 from taxorel_tf.formats.taxonomy import rdf_terms as terms
@@ -36,6 +37,13 @@ class Conventions:
 
     def values(self, subject: str, predicate: str) -> list[Value]:
         return [one.value for one in self.about.get(subject, ()) if one.predicate == predicate]
+
+    def is_labelled(self, key: str) -> bool:
+        """If not, its term is the end of its IRI, and a synonym would take the term's place."""
+        concept = self._taxonomy.concepts[self._taxonomy.indices[key]]
+        return split_iri(unquote(key).rstrip("#/"))[1] != concept.term or any(
+            one.predicate in terms.LABELS for one in self.about.get(key, ())
+        )
 
     @cached_property
     def type(self) -> str:

@@ -22,6 +22,7 @@ from taxorel_tf.formats.patching.statements import (
 from taxorel_tf.formats.patching.turtle import TurtleDocument
 from taxorel_tf.formats.taxonomy import rdf_terms as terms
 from taxorel_tf.formats.taxonomy.constraints import is_defining
+from taxorel_tf.formats.taxonomy.rdf_closure import infer_again
 from taxorel_tf.formats.taxonomy.rdf_conventions import Conventions, Triple
 from taxorel_tf.formats.taxonomy.rdf_terms import OWL, SKOS
 from taxorel_tf.formats.taxonomy.rdf_triples import BASE
@@ -43,7 +44,6 @@ _INTO_INTERSECTIONS = (
     FIRST,
     REST,
 )
-_TRANSITIVE = (f"{SKOS}broaderTransitive", f"{SKOS}narrowerTransitive")
 _TOP_CONCEPT_OF, _HAS_TOP_CONCEPT = f"{SKOS}topConceptOf", f"{SKOS}hasTopConcept"
 
 log = logging.getLogger(__name__)
@@ -68,10 +68,12 @@ class _Editor:
         for child, parent in edits.added:
             self._add((parent, via, child) if down else (child, via, parent) for via, down in usual)
         for key, names in edits.synonyms.items():
-            self._add(self._conventions.synonyms(key, names, edits.concept(key).language))
+            if self._conventions.is_labelled(key):
+                self._add(self._conventions.synonyms(key, names, edits.concept(key).language))
         for gone, kept in edits.merged.items():
             self._add(self._conventions.obsoletion(gone, kept))
             self.changes.removed.update(self._having(gone, terms.DEPRECATED))
+        infer_again(statements, edits, self.changes)
         self._drop_root_marks()
         self._follow_annotations()
         self._keep_unlinked()
@@ -113,8 +115,8 @@ class _Editor:
 
     def _change_edge(self, link: Link) -> None:
         (child, parent), new, changes = link, self._edits.moved.get(link), self.changes
-        upward = [*self._stating(child, _TRANSITIVE[0], parent)]
-        downward = [*self._stating(parent, _TRANSITIVE[1], child)]
+        upward: list[Statement] = []
+        downward: list[Statement] = []
         for mention in self._origin.edges[link]:
             if is_defining(mention):
                 if successor := self._edits.successor(link):
@@ -183,7 +185,7 @@ class _Editor:
         unlinked = {key for link in self._edits.lost for key in link}
         unlinked -= {key for link in self._edits.links for key in link}
         for key in sorted(unlinked & self._edits.taxonomy.indices.keys()):
-            if self._having(key, *terms.LABELS) and not self._having(key, terms.TYPE):
+            if self._conventions.is_labelled(key) and not self._having(key, terms.TYPE):
                 self._add([(key, terms.TYPE, self._conventions.type)])
 
     def _declare_properties(self) -> None:
@@ -210,7 +212,3 @@ class _Editor:
             if mentions[gone]:
                 term = self._edits.concept(gone).term
                 log.warning("Statements that still point at “%s”: %d", term, mentions[gone])
-        if any(one.predicate in _TRANSITIVE for one in left):
-            log.warning(
-                "The file's broaderTransitive and narrowerTransitive were not inferred again"
-            )

@@ -13,6 +13,7 @@ from taxorel_tf.taxonomy.edits import Edits, has_own_id
 # For each row, the ids from a root down to its concept.
 Lines = dict[Row, tuple[str, ...]]
 
+_ID_AND_DASH = re.compile(r"(\S+)(\s+[-–—:]\s+)")
 _SPELLINGS: list[Callable[[Concept], str]] = [
     lambda concept: concept.term,
     lambda concept: concept.term.lower(),
@@ -48,10 +49,9 @@ class _PathCells:
         spelled: dict[str, str] = {}
         for row, line in old.items():
             cell, prefix = row[self._column], ""
-            if "id" not in origin.columns and (
-                found := re.match(rf"{re.escape(line[-1])}(\s+[-–—:]\s+)", cell)
-            ):
-                prefix, self._dash = found[0], found[1]
+            found = _ID_AND_DASH.match(cell)
+            if found and found[1] == line[-1] and "id" not in origin.columns:
+                prefix, self._dash = found[0], found[2]
             prefix += "/" * cell.startswith("/" if self._step == "/" else "\0")
             path = cell.removeprefix(prefix).removesuffix(self._step.rstrip())
             steps = [step.strip() for step in path.split(self._step) if path]
