@@ -411,7 +411,7 @@ def test_size_limits_and_a_zip_that_is_no_workbook(tmp_path, monkeypatch):
     monkeypatch.setattr("taxorel_tf.formats.workbooks.MAX_FILE_BYTES", 2**20)
     with pytest.raises(TaxorelError, match="unpacks to more than 1 MB"):
         read_taxonomy(path)
-    monkeypatch.setattr("taxorel_tf.formats.taxonomy.MAX_FILE_BYTES", 10)
+    monkeypatch.setattr("taxorel_tf.formats.taxonomy.files.MAX_FILE_BYTES", 10)
     with pytest.raises(TaxorelError, match="larger than the limit"):
         read_taxonomy(path)
 

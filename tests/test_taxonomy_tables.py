@@ -7,7 +7,9 @@ import gzip
 import io
 import json
 import lzma
+import re
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import pandas as pd
@@ -75,7 +77,8 @@ FORMS = {
         ["3", "1", "2", "5", "4"],
     ),
     "position.csv": (
-        "position,id,name,parent\n2,1,plant,\n1,2,tree,1\n3,3,oak,2\n4,4,elm,2\n5,5,herb,1\n",
+        "sort_no,id,name,parent,parent_root_id\n2,1,plant,,\n1,2,tree,1,1\n3,3,oak,2,1\n"
+        "4,4,elm,2,1\n5,5,herb,1,1\n",
         NUMBERS,
     ),
     "names_beside_ids.csv": (
@@ -103,6 +106,7 @@ FORMS = {
         NUMBERS,
     ),
     "levels.csv": ("Level 1,Level 2,Level 3\n" + FILLED, PATHS),
+    "pasted.txt": ("```csv\nL1,L2,L3\n" + FILLED + "```\n", PATHS),
     "leaves.csv": ("L1,L2,L3\nplant,tree,oak\nplant,tree,elm\nplant,herb,N/A\n", PATHS),
     "carried.csv": (
         "Category,Sub-category,Sub-sub-category\nplant,tree,oak\n,,elm\n,herb,\n",
@@ -223,6 +227,10 @@ AMBIGUOUS = {
     "depths": ("id,name,depth\n1,plant,0\n2,tree,1\n3,oak,2\n", "--columns=parent=depth"),
     "two_names": ("Nr,Eins,Zwei,parent\n1,tree,Baum,\n2,oak,Eiche,1\n", "'term' is missing"),
     "only_codes": ("Level 1,Level 2\nA,01\nA,02\n", "'term' is missing"),
+    "footer": (
+        "Section,Group,Activity\nA,,Farming\n,01,Crops\nFrom the 2008 list\n",
+        "'term' is missing",
+    ),
     "synonyms": ("Wort,Auch\ncar,auto\ncar,motor\nbike,cycle\n", "'term' is missing"),
     "a_property": ("term,pos\noak,noun\nelm,noun\nrun,verb\n", "no edges"),
     "one_sign": ("dog\nsmall dog\ndog >25 kg\nmastiff\n", "no edges"),
@@ -416,6 +424,17 @@ def test_each_concept_and_edge_knows_where_it_stands(file):
     nested = read_taxonomy(file(FORMS["nested.json"][0], "t.json"))
     assert nested.origin.concepts[PATHS[2]][0].text == "/children/0/children/0"
     assert nested.is_single_parent
+
+
+def test_the_manuals_examples_are_one_tree(file):
+    page = (Path(__file__).parents[1] / "docs/taxonomies.md").read_text()
+    examples = re.findall(
+        r"^```(csv|txt|json|ttl|obo|ofn)\n(.*?)^```", page, re.MULTILINE | re.DOTALL
+    )
+    assert len(examples) > 8
+    for suffix, text in examples:
+        taxonomy = read_taxonomy(file(text, f"manual.{suffix}"))
+        assert edges(taxonomy) == {("conifer", "tree"), ("larch", "conifer")}, text
 
 
 def test_a_read_says_how_it_went(file, caplog):

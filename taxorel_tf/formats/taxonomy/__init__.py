@@ -7,25 +7,20 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain
 from os import PathLike
-from pathlib import Path
 from typing import TypeAlias, Unpack
 
 import pandas as pd
 
-from taxorel_tf.errors import TaxorelError, reading
-from taxorel_tf.formats.limits import MAX_CELL_CHARACTERS, MAX_FILE_BYTES
-from taxorel_tf.formats.pipes import compression_of, rereadable
-from taxorel_tf.formats.rows import separator_of
-from taxorel_tf.formats.taxonomy import lmf, nested, obo, outline, table
-from taxorel_tf.formats.taxonomy.grid import frame_grid, read_grid
-from taxorel_tf.formats.taxonomy.headings import TaxonomyLayout
+from taxorel_tf.errors import TaxorelError
+from taxorel_tf.formats.limits import MAX_CELL_CHARACTERS
+from taxorel_tf.formats.taxonomy import table
+from taxorel_tf.formats.taxonomy.files import read_file, sheet_advice
+from taxorel_tf.formats.taxonomy.grid import frame_grid
 from taxorel_tf.formats.taxonomy.options import ReadOptions
 from taxorel_tf.formats.taxonomy.roles import parse_columns
 from taxorel_tf.formats.taxonomy.summary import summary
-from taxorel_tf.formats.taxonomy.syntaxes import syntax_of
 from taxorel_tf.language.tags import is_other_language, language_rank, standard_tag
 from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
-from taxorel_tf.taxonomy.origin import Origin
 
 TaxonomyLike: TypeAlias = str | PathLike[str] | pd.DataFrame | Taxonomy
 TermsLike: TypeAlias = TaxonomyLike | Iterable[str] | Iterable[Concept]
@@ -101,66 +96,16 @@ def _read(source: TaxonomyLike, options: ReadOptions, *, as_terms: bool) -> Taxo
         return source
     if unknown := sorted(options.keys() - ReadOptions.__annotations__.keys()):
         raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
-    language, encoding = options.get("language"), options.get("encoding")
+    language = options.get("language")
     if isinstance(source, pd.DataFrame):
         grid = frame_grid(source, "terms" if as_terms else "taxonomy")
         taxonomy = table.read(
             grid, parse_columns(options.get("columns")), language, as_terms=as_terms
         )
     else:
-        try:
-            with rereadable(source, encoding) as file:
-                taxonomy = _read_file(file, options, as_terms)
-        except TaxorelError as error:
-            if "not UTF-8" in str(error):
-                raise TaxorelError(f"{error}; or name its encoding with --encoding") from error
-            raise
-        packing = {"compression": compression_of(source), "encoding": encoding or "utf-8"}
-        taxonomy = replace(taxonomy, origin=replace(taxonomy.origin, **packing))
+        taxonomy = read_file(source, options, as_terms=as_terms)
     _check_texts(taxonomy)
     return _with_language(taxonomy, language)
-
-
-def _read_file(path: str | PathLike[str], options: ReadOptions, as_terms: bool) -> Taxonomy:
-    with reading(path):
-        size = Path(path).stat().st_size
-    if size > MAX_FILE_BYTES:
-        raise TaxorelError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MB")
-    syntax = syntax_of(path, is_recoded=bool(options.get("encoding")), may_be_list=as_terms)
-    given, sheet = parse_columns(options.get("columns")), options.get("sheet")
-    language = options.get("language")
-    if sheet is not None and syntax != "xlsx":
-        raise TaxorelError(f"{path}: only an .xlsx workbook has sheets; leave out --sheet")
-    if syntax == "json":
-        return nested.read(path, given, language, as_terms=as_terms)
-    if syntax in ("text", "xlsx"):
-        named = tuple(name for names in given.values() for name in names if not name.isdecimal())
-        layout = TaxonomyLayout(named, needs_edges=not as_terms)
-        may_be_outline = syntax == "text" and not given and separator_of(path, layout) == "\t"
-        if may_be_outline and (tree := outline.read(path, language, as_terms=as_terms)):
-            return tree
-        grid = read_grid(path, layout, sheet)
-        try:
-            return table.read(grid, given, language, as_terms=as_terms)
-        except TaxorelError as error:
-            if grid.origin.other_sheets:
-                raise TaxorelError(f"{error}{_other_sheets(grid.origin)}") from error
-            raise
-    if given:
-        raise TaxorelError(f"{path}: only a table or JSON has columns; leave out --columns")
-    if syntax is None:
-        return lmf.read(path, options)
-    if syntax == "obo":
-        return obo.read(path, options)
-    from taxorel_tf.formats.taxonomy import rdf
-
-    return rdf.read(path, syntax, options)
-
-
-def _other_sheets(origin: Origin) -> str:
-    if not origin.other_sheets:
-        return ""
-    return f" (in the sheet {origin.sheet!r}; --sheet may be {list(origin.other_sheets[:20])})"
 
 
 def _why_flat(taxonomy: Taxonomy) -> str:
@@ -172,7 +117,7 @@ def _why_flat(taxonomy: Taxonomy) -> str:
             "it needs a column of parents, paths such as A > B > C, a column for each level, or "
             "indentation; --columns=parent=HEADING names a column"
         )
-    return cause + _other_sheets(taxonomy.origin)
+    return cause + sheet_advice(taxonomy.origin)
 
 
 def _with_language(taxonomy: Taxonomy, asked: str | None) -> Taxonomy:
@@ -182,6 +127,7 @@ def _with_language(taxonomy: Taxonomy, asked: str | None) -> Taxonomy:
     if asked:
         best = min(tags, key=lambda tag: language_rank(tag, asked), default="")
         language = "" if is_other_language(best, asked) else best
+    language = language if standard_tag(language) else ""  # a column may say "English"
     notes = taxonomy.origin.notes
     if others := sum(n for tag, n in tags.items() if language and is_other_language(tag, language)):
         notes = (*notes, f"terms in another language than {language}: {others:,}")

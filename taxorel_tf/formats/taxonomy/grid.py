@@ -92,7 +92,7 @@ def _sample(cells: Sequence[str]) -> list[str]:
 def read_grid(path: PathLike, layout: TaxonomyLayout, sheet: str | None) -> Grid:
     source = str(path)
     with open_rows(path, layout, sheet=sheet) as (dialect, lines):
-        rows = list(dropwhile(lambda row: row[1][0].startswith("# "), lines))
+        rows = [row for row in dropwhile(_is_comment, lines) if not is_code_fence(row[1][0])]
     if not rows:
         raise TaxorelError(f"{source}: the file is empty")
     head = [cells for _, cells in rows[:HEADER_SEARCH_ROWS]]
@@ -128,6 +128,15 @@ def read_grid(path: PathLike, layout: TaxonomyLayout, sheet: str | None) -> Grid
         **dialect._asdict(),
     )
     return Grid(source, origin, [number for number, _ in data], columns, unsaved=unsaved)
+
+
+def _is_comment(row: Row) -> bool:
+    return row[1][0].startswith("# ")
+
+
+def is_code_fence(text: str) -> bool:
+    """Whether this is a line that Markdown leaves round a table or outline that was pasted."""
+    return text.startswith("```") and bool(re.fullmatch(r"```\w*\s*", text))
 
 
 def _header_index(rows: list[Row], layout: TaxonomyLayout) -> int | None:

@@ -117,10 +117,10 @@ def _divides(lower: list[str], upper: list[str]) -> bool:
 def needs_term(grid: Grid, levels: Sequence[Level]) -> bool:
     """Whether another column must name the rows, as the levels are codes or stop above them."""
     rows = list(zip(*(grid.columns[level.code] for level in levels), strict=True))
-    return _is_nameless(grid, levels[-1]) or 4 * len(set(rows)) < 3 * len(rows)
+    return is_nameless(grid, levels[-1]) or 4 * len(set(rows)) < 3 * len(rows)
 
 
-def _is_nameless(grid: Grid, level: Level) -> bool:
+def is_nameless(grid: Grid, level: Level) -> bool:
     return level.name == level.code and are_codes(_cells(grid, level.code))
 
 
@@ -143,8 +143,9 @@ def read(rows: ConceptRows, levels: Sequence[Level]) -> Taxonomy:
         previous = previous[:first] + row[first:]
         rows.spend(index, "".join(code + name for code, name in filter(None, previous[:first])))
         steps_of[index] = [(code or name, name or code) for code, name in filter(None, previous)]
-    if all(one.name != one.code or _is_nameless(grid, one) for one in levels):
-        paths, known = _by_codes(rows, steps_of, names_last=_is_nameless(grid, levels[-1]))
+    names_last = "term" in grid.roles and is_nameless(grid, levels[-1])
+    if names_last or all(one.name != one.code or is_nameless(grid, one) for one in levels):
+        paths, known = _by_codes(rows, steps_of, names_last=names_last)
     else:
         names = {index: [name for _, name in steps] for index, steps in steps_of.items()}
         paths, known = with_terms(rows, names), {}

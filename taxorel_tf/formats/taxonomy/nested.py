@@ -26,7 +26,7 @@ Node = tuple[str, int | None, dict[str, Any] | str]
 
 _CHILDREN = re.compile(r"child(ren|s|nodes)|narrower|sub(categories|classes|types|terms|topics)")
 _MAX_CHILDREN_KEYS = 10
-_NO_PARENT = (None, "", "0", "-1", [])
+_NO_PARENT: tuple[object, ...] = (None, "", "0", "-1", [])
 
 
 def read(path: PathLike, given: Given, language: str | None, *, as_terms: bool) -> Taxonomy:

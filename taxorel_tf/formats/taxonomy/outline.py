@@ -8,7 +8,7 @@ from pathlib import Path
 from taxorel_tf.errors import TaxorelError, reading
 from taxorel_tf.formats.tables import clean_cells
 from taxorel_tf.formats.taxonomy.concept_rows import ConceptRows
-from taxorel_tf.formats.taxonomy.grid import Grid
+from taxorel_tf.formats.taxonomy.grid import Grid, is_code_fence
 from taxorel_tf.formats.taxonomy.paths import are_paths, path_id
 from taxorel_tf.storage import PathLike
 from taxorel_tf.taxonomy.concepts import Taxonomy
@@ -24,7 +24,11 @@ def read(path: PathLike, language: str | None, *, as_terms: bool) -> Taxonomy | 
         text = Path(path).read_text(encoding="utf-8-sig")
     if not _INDENTED.search(text) or "\0" in text:
         return None
-    filled = ((number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip())
+    filled = (
+        (number, line)
+        for number, line in enumerate(text.split("\n"), 1)
+        if line.strip() and not is_code_fence(line)
+    )
     lines = dict(dropwhile(lambda line: line[1].startswith("# "), filled))
     names = clean_cells(list(lines.values()))
     indents = [line[: len(line) - len(line.lstrip())] for line in lines.values()]

@@ -45,7 +45,8 @@ def nearest_transitive(
         child: above[child].difference(*(above.get(parent, ()) for parent in above[child]))
         for child in lacking
     }
-    kept, inferred = [], []
+    kept: list[Statement] = []
+    inferred: list[Statement] = []
     for (child, parent), mention in transitive:
         (kept if parent in nearest.get(child, ()) else inferred).append(((child, parent), mention))
     return kept, inferred

@@ -41,7 +41,7 @@ class Graph:
                 last_node = node
                 subject = intern(node.value if type(node) is NamedNode else f"{_BLANK}{node}")
                 self.subjects[subject] = None
-            text = value.value if type(value) in (NamedNode, Literal) else f"{_BLANK}{value}"
+            text = value.value if isinstance(value, (NamedNode, Literal)) else f"{_BLANK}{value}"
             characters_left -= len(subject) + len(predicate) + len(text)
             if characters_left < 0:
                 problem = f"prefixes expand the file more than {MAX_EXPANSION} times"

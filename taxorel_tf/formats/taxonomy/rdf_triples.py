@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from pyoxigraph import Quad, RdfFormat, parse
 
@@ -36,9 +36,9 @@ def read_triples(path: PathLike, syntax: Syntax, *, is_recoded: bool = False) ->
             raise TaxorelError(f"{path}{line}: not valid {form.name} ({problem[:100]})") from error
 
 
-def _opened(path: PathLike, syntax: Syntax, is_recoded: bool) -> IO[bytes] | io.RawIOBase:
+def _opened(path: PathLike, syntax: Syntax, is_recoded: bool) -> IO[bytes]:
     if syntax == "xml":
-        return _Blocks(plain_xml(path, is_recoded=is_recoded))
+        return cast(IO[bytes], _Blocks(plain_xml(path, is_recoded=is_recoded)))
     if syntax in ("ofn", "owx"):
         return io.BytesIO(as_rdf_xml(path, syntax, is_recoded=is_recoded))
     if syntax == "jsonld":

@@ -68,11 +68,9 @@ def find_keys(grid: Grid, *, is_id_given: bool) -> None:
 
     is_template = grid.origin.form == "robot_template"
     grid.roles["parent"] = [best.parent] + [
-        one.parent
-        for one in ranked
-        if one is not best
-        and (is_template or series(one.parent) == series(best.parent) or one.key == best.key)
-        and (one.hits or is_template or series(one.parent) == series(best.parent))
+        at
+        for at in columns
+        if at != best.parent and (is_template or series(at) == series(best.parent))
     ]
     names = [at for at in columns if at not in grid.roles["parent"] and are_names(grid.columns[at])]
     if names and best.key not in terms:
@@ -141,7 +139,9 @@ def _pointing(grid: Grid, parent: int, *, is_id_given: bool) -> _Pointing:
 
     is_settled = is_id_given or (key in declared and candidates is named)
     for other in () if is_settled or not most else candidates:
-        if other not in declared and hits[other] >= hits[key] and targets(other) != targets(key):
+        is_serial = key in declared and heading_key(grid.heading(other)).endswith(("no", "number"))
+        is_as_good = other not in declared and not is_serial and hits[other] >= hits[key]
+        if is_as_good and targets(other) != targets(key):
             raise TaxorelError(
                 f"{grid.source}: the parents in {grid.name(parent)!r} could point at "
                 f"{grid.name(key)!r} or at {grid.name(other)!r}; choose with --columns=id=HEADING"

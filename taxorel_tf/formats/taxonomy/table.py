@@ -134,8 +134,10 @@ def _read_levels(
     grid.roles["level"] = columns
     if levels.needs_term(grid, found):
         guess_term(grid)
-    is_nameless = all(are_codes(grid.columns[level.name]) for level in found)
-    if is_nameless and "term" not in grid.roles and not is_given:
+    # Codes serve as names only beside levels of words, and if no other column could name them.
+    nameless = [levels.is_nameless(grid, level) for level in found]
+    has_names = any(are_names(grid.columns[column]) for column in grid.unused())
+    if nameless[-1] and (all(nameless) or has_names) and "term" not in grid.roles and not is_given:
         raise missing_term(grid)
     return levels.read(ConceptRows(grid, language), found)
 
