@@ -1,0 +1,43 @@
+"""The command `build`."""
+
+from argparse import Namespace
+
+import taxorel_tf
+from taxorel_tf.cli.commands import Commands, add_output_flag
+from taxorel_tf.cli.model_flags import model_files, model_from
+from taxorel_tf.cli.taxonomy_flags import add_language, add_read_flags, read_options
+from taxorel_tf.formats.outputs import check_output, write_table
+
+
+def build(flags: Namespace) -> None:
+    """Make a taxonomy from a flat list or a glossary."""
+    from taxorel_tf.formats.taxonomy.new_writer import NEW_SUFFIXES
+
+    inputs = [flags.terms, flags.decisions, *model_files(flags)]
+    check_output(flags.output, inputs, also=[".html", *NEW_SUFFIXES])
+    is_report = (flags.output or "").casefold().endswith(".html")
+    table = taxorel_tf.build(
+        flags.terms,
+        root=flags.root,
+        output=None if is_report else flags.output,
+        report=flags.output if is_report else None,
+        decisions=flags.decisions,
+        checkpoint=model_from(flags),
+        **read_options(flags),
+    )
+    if flags.output is None:
+        write_table(table, None)
+
+
+def add_commands(commands: Commands) -> None:
+    flags = commands.add(build)
+    flags.add_argument(
+        "terms", metavar="TERMS", help="a table of term, id and definition, or a term a line"
+    )
+    flags.add_argument(
+        "--root", metavar="ID_OR_TERM", help="put all the others under it (default: find the roots)"
+    )
+    add_output_flag(flags, ".xlsx, .obo, SKOS such as .ttl, or an .html page for review")
+    flags.add_argument("--decisions", metavar="FILE", help="corrections for the new page to keep")
+    add_language(flags)
+    add_read_flags(flags)

@@ -1,0 +1,1 @@
+"""Making a taxonomy of a flat list of terms."""

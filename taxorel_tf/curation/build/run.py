@@ -1,0 +1,83 @@
+"""A taxonomy from a flat list: choose senses, join synonyms, weigh parents, take the best tree."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from taxorel_tf.curation.build.arborescence import maximum_arborescence
+from taxorel_tf.curation.build.pairs import TermPairs
+from taxorel_tf.curation.build.parents import ParentOptions
+from taxorel_tf.curation.build.senses import listed_senses, senses_in_context
+from taxorel_tf.curation.build.synonyms import joined_terms
+from taxorel_tf.curation.descriptions import is_readable
+from taxorel_tf.curation.encodings import Encoder
+from taxorel_tf.curation.learning.rounds import NONE, choose
+from taxorel_tf.curation.place.table import best_parents
+from taxorel_tf.errors import TaxorelError
+from taxorel_tf.taxonomy.concepts import Concept
+
+_ALTERNATIVES, _MIN_ALTERNATIVE_SCORE = 5, 0.005
+# How much likelier "no parent" must be than a parent for a term with children, since a false
+# root cuts off its whole branch.
+_ROOT_ODDS = 3
+
+
+@dataclass(frozen=True)
+class Built:
+    """The arrays have an entry for each of `terms`.
+
+    `stands_for` is the term that it was joined to, or itself. `parent` is NONE for a root, an
+    unattached term or a joined one. `score` is the chance that its edge or join is right, and NaN
+    if it has neither. `alternatives` has `child`, `parent` and `score`, best first.
+    """
+
+    terms: Sequence[Concept]
+    stands_for: np.ndarray
+    parent: np.ndarray
+    score: np.ndarray
+    readable: np.ndarray
+    alternatives: pd.DataFrame
+
+
+def build_taxonomy(terms: Sequence[Concept], encoder: Encoder, root: int = NONE) -> Built:
+    """With a `root`, every term that the model can read comes under it."""
+    listed = listed_senses(terms, encoder)
+    senses = senses_in_context(listed, encoder)
+    readable = is_readable(senses, encoder)
+    if root != NONE and not readable[root]:
+        raise TaxorelError(f"the model cannot read the root, {terms[root].term!r}")
+    if (count := readable.sum()) < 2:
+        raise TaxorelError(
+            f"a taxonomy needs two terms or more that the model can read, not {count}"
+        )
+
+    # All else is done among the readable terms. The last entry keeps NONE as it is.
+    read = np.append(np.flatnonzero(readable), NONE)
+    own_root = NONE if root == NONE else int(readable[:root].sum())
+    pairs = TermPairs([senses[index] for index in read[:-1]], encoder, own_root)
+    joined, join_scores = joined_terms(
+        [terms[index] for index in read[:-1]], [listed[index] for index in read[:-1]], pairs
+    )
+    options = ParentOptions(pairs, joined)
+    del pairs
+    shares = choose(options, encoder.fitted["build"]["parents"])
+    chosen = maximum_arborescence(options.child, options.parent, _edge_scores(options, shares))
+
+    weighed = pd.DataFrame({"child": read[options.child], "parent": read[options.parent]})
+    weighed["score"] = shares
+    edges = weighed.iloc[chosen].query(f"parent != {NONE}")
+    stands_for, parent = np.arange(len(terms)), np.full(len(terms), NONE)
+    score = np.full(len(terms), np.nan)
+    stands_for[readable] = read[joined]
+    score[readable] = np.where(joined == np.arange(count), np.nan, join_scores)
+    parent[edges["child"]], score[edges["child"]] = edges["parent"], edges["score"]
+    likely = weighed[(weighed["parent"] != NONE) & (shares >= _MIN_ALTERNATIVE_SCORE)]
+    return Built(terms, stands_for, parent, score, readable, best_parents(likely, _ALTERNATIVES))
+
+
+def _edge_scores(options: ParentOptions, shares: np.ndarray) -> np.ndarray:
+    children = np.bincount(options.parent + 1, shares, options.child.max() + 2)[1:]
+    cuts_a_branch = (options.parent == NONE) * children[options.child].clip(max=1)
+    return np.log(shares + 1e-12) - np.log(_ROOT_ODDS) * cuts_a_branch

@@ -1,0 +1,107 @@
+"""The terms of a list that name one concept."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+import numpy as np
+from scipy.special import expit
+
+from taxorel_tf.curation.build.pairs import TermPairs
+from taxorel_tf.curation.features.text import Columns
+from taxorel_tf.curation.features.tokens import numbered
+from taxorel_tf.curation.learning.network import Network
+from taxorel_tf.curation.learning.rounds import best_of, scores_of
+from taxorel_tf.curation.matrices import cosines
+from taxorel_tf.definitions.senses import Sense
+from taxorel_tf.taxonomy.concepts import Concept
+
+# A wrong join loses a concept, where a missed one only leaves two side by side.
+_SURE = 0.75
+# A definition of more terms than this is boilerplate, and no sign that they are one.
+_MAX_SHARING = 5
+# The senses of one name that each further term of that name is compared with.
+_MAX_HOMONYMS = 20
+
+Link = tuple[int, int, float]
+
+
+def joined_terms(
+    terms: Sequence[Concept], listed: Sequence[Sequence[Sense]], pairs: TermPairs
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each term, the term that stands for it (most often itself), and the score of the join.
+
+    The root stands for its synonyms, and otherwise the first in the list does. A term joins only
+    one that it is itself like, so a chain of near synonyms does not become one concept.
+    """
+    stands_for, scores = np.arange(len(terms)), np.ones(len(terms))
+    has_synonyms = np.zeros(len(terms), bool)
+    fitted = pairs.encoded.encoder.fitted
+    links = chain(
+        _namesakes(terms, pairs, fitted["place"]["thresholds"]["same_sense"]),
+        _paraphrases(listed, pairs, Network.from_json(fitted["build"]["synonyms"])),
+    )
+    for *ends, score in links:
+        first, later = sorted(ends, key=lambda term: (term != pairs.root, term))
+        if has_synonyms[later] and first != pairs.root:
+            first, later = later, first
+        is_free = stands_for[first] == first and stands_for[later] == later
+        if is_free and not has_synonyms[later] and later != pairs.root:
+            stands_for[later], scores[later], has_synonyms[first] = first, score, True
+    return stands_for, scores
+
+
+def likely_synonyms(
+    listed: Sequence[Sequence[Sense]], pairs: TermPairs
+) -> tuple[np.ndarray, Columns]:
+    """The rows of `pairs` whose parent is nearly the child's closest term, and their features."""
+    features, child, parent = pairs.features, pairs.child, pairs.parent
+    meaning = features["plain meaning"]
+    leads = {
+        "lead in meaning": meaning - best_of(meaning, child),
+        "reverse lead in meaning": meaning - best_of(meaning, parent),
+    }
+    rows = np.flatnonzero(leads["lead in meaning"] > -0.03)
+    glosses = [[one.definition for one in senses if one.source != "term"] for senses in listed]
+    ends = [(glosses[child[row]], glosses[parent[row]]) for row in rows]
+    chosen = numbered(sense.definition for sense in pairs.encoded.senses)
+    return rows, {name: values[rows] for name, values in (features | leads).items()} | {
+        "same definition": chosen[child[rows]] == chosen[parent[rows]],
+        "same first sense": np.array([bool(one) and one[:1] == other[:1] for one, other in ends]),
+        "shared senses": np.array([len({*a} & {*b}) / max(1, len({*a, *b})) for a, b in ends]),
+    }
+
+
+def _paraphrases(
+    listed: Sequence[Sequence[Sense]], pairs: TermPairs, network: Network
+) -> Iterator[Link]:
+    rows, features = likely_synonyms(listed, pairs)
+    scores = expit(scores_of(network, features))
+    senses, names = pairs.encoded.senses, pairs.encoded.wording.names
+    sharing = Counter(sense.definition for sense in senses)
+    sure = np.flatnonzero(scores >= _SURE)
+    for at in sure[np.argsort(-scores[sure], kind="stable")]:
+        one, other = pairs.child[rows[at]], pairs.parent[rows[at]]
+        if names[one] != names[other] and sharing[senses[one].definition] <= _MAX_SHARING:
+            yield one, other, scores[at]
+
+
+def _namesakes(terms: Sequence[Concept], pairs: TermPairs, same_sense: float) -> Iterator[Link]:
+    """Terms of one name, or of which one lists the other's, unless definitions tell them apart."""
+    meaning, is_given = pairs.encoded.encodings["meaning"], pairs.is_given
+    name_key = pairs.encoded.encoder.language.name_key
+    named: dict[str, list[int]] = {}
+    listed: dict[str, list[int]] = {}
+    for index in sorted(range(len(terms)), key=lambda term: term != pairs.root):
+        key, synonyms = name_key(terms[index].plain_term), [*map(name_key, terms[index].synonyms)]
+        others = [*named.get(key, ()), *listed.get(key, ())]
+        others = [*others, *(other for name in synonyms for other in named.get(name, ()))]
+        others = others[:_MAX_HOMONYMS] if key else []
+        alike = cosines(meaning, [index] * len(others), others) if others else np.zeros(0)
+        may_join = (alike >= same_sense) | ~(is_given[index] & is_given[others])
+        if may_join.any():
+            yield others[np.argmax(np.where(may_join, alike, -1))], index, 1.0
+            continue
+        named.setdefault(key, []).append(index)
+        for name in synonyms:
+            listed.setdefault(name, []).append(index)
