@@ -8,8 +8,10 @@ from taxorel_tf.errors import TaxorelError as TaxorelError
 if TYPE_CHECKING:
     from taxorel_tf.api.apply import apply as apply
     from taxorel_tf.api.audit import audit as audit
+    from taxorel_tf.api.build import build as build
     from taxorel_tf.api.changes import changes as changes
     from taxorel_tf.api.loading import load as load
+    from taxorel_tf.api.map import map as map
     from taxorel_tf.api.pairs import analyze as analyze
     from taxorel_tf.api.pairs import evaluate as evaluate
     from taxorel_tf.api.pairs import export as export
@@ -30,10 +32,12 @@ _MODULES = {
     "analyze": "api.pairs",
     "apply": "api.apply",
     "audit": "api.audit",
+    "build": "api.build",
     "changes": "api.changes",
     "evaluate": "api.pairs",
     "export": "api.pairs",
     "load": "api.loading",
+    "map": "api.map",
     "place": "api.place",
     "predict": "api.pairs",
     "pretrain": "api.pretrain",

@@ -1,0 +1,54 @@
+"""The command `map`."""
+
+from argparse import Namespace
+
+import taxorel_tf
+from taxorel_tf import defaults
+from taxorel_tf.cli.commands import Commands, add_output_flag
+from taxorel_tf.cli.model_flags import model_files, model_from
+from taxorel_tf.cli.taxonomy_flags import TAXONOMY_HELP, add_language, add_read_flags, read_options
+from taxorel_tf.formats.outputs import check_output, write_table
+
+
+def map(flags: Namespace) -> None:
+    """Give each concept of one taxonomy its equal in another, or the nearest broader concept."""
+    from taxorel_tf.formats.mappings import MAPPING_SUFFIXES
+    from taxorel_tf.formats.taxonomy import read_taxonomy
+
+    inputs = [flags.source, flags.target, flags.decisions, *model_files(flags)]
+    check_output(flags.output, inputs, also=[".html", *MAPPING_SUFFIXES])
+    is_report = (flags.output or "").casefold().endswith(".html")
+    table = taxorel_tf.map(
+        flags.source,
+        read_taxonomy(flags.target, needs_edges=False, **read_options(flags, "target")),
+        top_k=flags.top_k,
+        output=None if is_report else flags.output,
+        prefixes=flags.prefixes,
+        report=flags.output if is_report else None,
+        decisions=flags.decisions,
+        checkpoint=model_from(flags),
+        **read_options(flags),
+    )
+    if flags.output is None:
+        write_table(table, None)
+
+
+def add_commands(commands: Commands) -> None:
+    flags = commands.add(map)
+    flags.add_argument("source", metavar="SOURCE", help=f"the taxonomy to map: {TAXONOMY_HELP}")
+    flags.add_argument("target", metavar="TARGET", help="the taxonomy to map it onto")
+    flags.add_argument(
+        "--top_k",
+        type=int,
+        default=defaults.PARENTS_A_TERM,
+        metavar="N",
+        help="rows a concept in a table (default: %(default)s)",
+    )
+    add_output_flag(flags, ".sssom.tsv, SKOS in .ttl, .nt, .rdf or .jsonld, or an .html page")
+    flags.add_argument(
+        "--prefixes", metavar="NAME=IRI,...", help="in SSSOM and SKOS, for ids that are not IRIs"
+    )
+    flags.add_argument("--decisions", metavar="FILE", help="leave out what this file has decided")
+    add_language(flags)
+    add_read_flags(flags)
+    add_read_flags(flags, "target")

@@ -1,0 +1,1 @@
+"""Mapping one taxonomy onto another."""

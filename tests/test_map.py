@@ -1,0 +1,117 @@
+import pandas as pd
+import pytest
+
+import taxorel_tf
+from taxorel_tf import Dictionary, TaxorelError
+from taxorel_tf.checkpoint import SHIPPED
+
+SHOP = """\
+Pet Supplies > Dog Supplies > Toys > Tug Ropes > Cotton Tug Ropes
+Pet Supplies > Dog Supplies > Dog Beds
+Pet Supplies > Cat Supplies > Toys > Feather Wands
+Pet Supplies > Ferret Hammocks
+Tax Law > Inheritance Tax
+"""
+CATALOGUE = """\
+Pet Supply > Dog Supply > Toys
+Pet Supply > Dog Supply > Dog Bed
+Pet Supply > Dog Supply > Dog Food
+Pet Supply > Cat Supply > Toys
+Pet Supply > Cat Supply > Cat Litter
+Hardware > Ropes
+Hardware > Nails
+"""
+
+
+@pytest.fixture(scope="module")
+def model():
+    return taxorel_tf.load(SHIPPED, dictionary=Dictionary(wordnet=False), language="en")
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("map")
+    (folder / "shop.txt").write_text(SHOP)
+    (folder / "catalogue.txt").write_text(CATALOGUE)
+    return folder / "shop.txt", folder / "catalogue.txt"
+
+
+@pytest.fixture(scope="module")
+def table(files, model):
+    return taxorel_tf.map(*files, top_k=3, checkpoint=model)
+
+
+def best(table, path_end):
+    (row,) = table[table["id"].str.endswith(path_end) & (table["rank"] == 1)].itertuples()
+    return row
+
+
+@pytest.mark.parametrize(
+    ("source", "predicate", "target"),
+    [
+        ("Dog Beds", "skos:exactMatch", "Dog Bed"),
+        ("Dog Supplies > Toys", "skos:exactMatch", "Dog Supply > Toys"),
+        ("Cat Supplies > Toys", "skos:exactMatch", "Cat Supply > Toys"),
+        ("Feather Wands", "skos:broadMatch", "Cat Supply > Toys"),
+        ("Cotton Tug Ropes", "skos:broadMatch", "Dog Supply > Toys"),
+        ("Ferret Hammocks", "skos:broadMatch", "Pet Supply"),
+    ],
+)
+def test_a_concept_gets_its_equal_or_follows_its_parent(table, source, predicate, target):
+    row = best(table, source)
+    assert row.parent.endswith(target)
+    assert row.predicate == predicate
+    assert row.existing == (row.parent if predicate == "skos:exactMatch" else "")
+
+
+def test_every_concept_has_top_k_rows_with_falling_scores(table):
+    assert list(table) == [
+        *("id", "term", "rank", "parent", "parent_term", "score", "verdict", "existing"),
+        "predicate",
+    ]
+    groups = table.groupby("id")
+    assert groups["rank"].agg(list).tolist() == [[1, 2, 3]] * 12
+    assert groups["score"].is_monotonic_decreasing.all()
+    assert (groups["score"].sum() <= 1 + 1e-6).all()
+
+
+def test_only_best_matches_are_asserted(files, model, table, tmp_path):
+    assert best(table, "Inheritance Tax").verdict == "no_good_parent"
+    taxorel_tf.map(*files, output=tmp_path / "m.sssom.tsv", checkpoint=model)
+    rows = pd.read_csv(tmp_path / "m.sssom.tsv", sep="\t", comment="#")
+    assert len(rows) == rows["subject_id"].nunique() == 10
+    assert not rows["subject_label"].str.contains("Tax").any()
+
+
+def test_a_flat_list_with_an_unreadable_term_is_mapped(files, model):
+    terms = pd.DataFrame({"term": ["犬", "dog beds", "cat litter"], "parent": ""})
+    table = taxorel_tf.map(terms, files[1], top_k=1, checkpoint=model)
+    assert table["verdict"].tolist() == ["unreadable", "already_there", "already_there"]
+    assert table["parent_term"].tolist() == ["", "Dog Bed", "Cat Litter"]
+
+
+def test_cycles_and_second_parents_do_no_harm(model):
+    tree = pd.DataFrame(
+        {
+            "term": ["oak", "tree", "plant", "holly"],
+            "parent": ["tree", "plant", "oak", "tree|plant"],
+        }
+    )
+    table = taxorel_tf.map(tree, tree, top_k=1, checkpoint=model)
+    assert table["parent"].tolist() == table["id"].tolist()
+
+
+def test_two_files_with_nothing_in_common_are_refused(files, model, tmp_path):
+    law = pd.DataFrame({"term": ["tort", "libel", "negligence"], "parent": ["", "tort", "tort"]})
+    with pytest.raises(TaxorelError, match="nothing in common"):
+        taxorel_tf.map(law, files[1], output=tmp_path / "m.ttl", checkpoint=model)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("argument", ["output", "report"])
+def test_an_input_is_never_the_output(files, model, tmp_path, argument):
+    target = tmp_path / "target.tsv"
+    target.write_text(text := "term\tparent\npet\t\ndog\tpet\n")
+    with pytest.raises(TaxorelError, match="input"):
+        taxorel_tf.map(files[0], target, checkpoint=model, **{argument: target})
+    assert target.read_text() == text
