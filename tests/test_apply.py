@@ -213,6 +213,49 @@ def test_a_bare_list_is_written_anew_in_any_format(tmp_path, suffix, caplog):
     assert "written anew" in caplog.text
 
 
+def built(tmp_path, text, *verdicts):
+    """The lines of the new file, from (id, built parent, verdict, further fields)."""
+    records = [
+        {
+            "kind": "built_edge",
+            "id": key,
+            "term": key.split(" (")[0],
+            "parent": up,
+            "verdict": verdict,
+        }
+        | fields
+        for key, up, verdict, fields in verdicts
+    ]
+    document = json.dumps({"format_version": 2, "job": "build", "decisions": records})
+    source, decisions = saved(tmp_path / "t.csv", text), saved(tmp_path / "d.json", document)
+    taxorel_tf.apply(source, decisions, tmp_path / "new.csv")
+    return (tmp_path / "new.csv").read_text().splitlines()
+
+
+def test_a_built_table_is_corrected(tmp_path):
+    text = "id,term,parent,score,synonyms\ntree,tree,,,bush\noak,oak,tree,0.9,\n"
+    lines = built(
+        tmp_path,
+        text + "red oak,red oak,tree,0.6,\nrock,rock,tree,0.5,\n",
+        ("oak", "tree", "skip", {}),
+        ("red oak", "tree", "accept", {"choice": {"id": "oak"}}),
+        ("rock", "tree", "reject", {}),
+        ("bush", "tree", "reject", {"relation": "synonym"}),
+    )
+    assert lines[2:] == [
+        "oak,oak,tree,0.9,",
+        "red oak,red oak,oak,,",
+        "rock,rock,,,",
+        "bush,bush,,,",
+    ]
+
+
+def test_homonyms_in_a_glossary_stay_two_concepts(tmp_path):
+    text = "term,definition\ntea,A drink.\ntea,A meal.\ndrink,\nmeal,\n"
+    lines = built(tmp_path, text, ("tea", "drink", "skip", {}), ("tea (2)", "meal", "skip", {}))
+    assert lines[1:3] == ["tea,tea,A drink.,drink,", "tea (2),tea,A meal.,meal,"]
+
+
 def test_mappings_are_written_as_sssom(tmp_path):
     records = [
         {"kind": "mapping", "verdict": "accept", "id": key, "term": "oak"}

@@ -1,17 +1,22 @@
 """From a review's decisions to the curator's own file."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Unpack, cast
 
 import pandas as pd
 
+from taxorel_tf.curation.build.terms import distinct_terms
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats.curies import Prefixes
 from taxorel_tf.formats.mappings import MAPPING_SUFFIXES
 from taxorel_tf.formats.outputs import check_output, write_table
-from taxorel_tf.formats.taxonomy import ReadOptions, read_taxonomy
+from taxorel_tf.formats.pipes import rereadable
+from taxorel_tf.formats.taxonomy import ReadOptions, read_taxonomy, read_terms
 from taxorel_tf.review.apply import apply_changes
+from taxorel_tf.review.apply_build import apply_built
 from taxorel_tf.review.apply_mappings import apply_mappings
 from taxorel_tf.review.changes import accepted_changes
 from taxorel_tf.review.decisions_file import read_review
@@ -62,9 +67,22 @@ def apply(
     given = {name: value for name, value in reading.items() if value is not None}
     saved = {name: review.reading.get(name) for name in ReadOptions.__annotations__}
     options = cast(ReadOptions, saved | given)
+    with _as_file(taxonomy, output) as path:
+        if review.job != "build":
+            return apply_changes(path, changes, output, options)
+        terms = distinct_terms(read_terms(path, **options), str(path))
+        return apply_built(path, terms, review.decisions, output, options)
+
+
+@contextmanager
+def _as_file(taxonomy: PathLike | pd.DataFrame, output: PathLike) -> Iterator[PathLike]:
+    """A file that can be read more than once."""
     if not isinstance(taxonomy, pd.DataFrame):
-        return apply_changes(taxonomy, changes, output, options)
+        with rereadable(taxonomy) as file:
+            yield file
+        return
+    suffix = Path(output).suffix.casefold()
     with TemporaryDirectory() as folder:
-        check_output(output)
-        write_table(taxonomy.convert_dtypes(), table := Path(folder, f"table{Path(output).suffix}"))
-        return apply_changes(table, changes, output, options)
+        file = Path(folder, "table" + (suffix if suffix in (".csv", ".json", ".jsonl") else ".tsv"))
+        write_table(taxonomy.convert_dtypes(), file)
+        yield file

@@ -3,23 +3,24 @@
 import logging
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 from taxorel_tf.errors import TaxorelError
-from taxorel_tf.formats.pipes import compression_of, rereadable
+from taxorel_tf.formats.outputs import check_output
 from taxorel_tf.formats.taxonomy import ReadOptions, read_taxonomy
 from taxorel_tf.formats.taxonomy.constraints import Constraints
 from taxorel_tf.formats.taxonomy.new_writer import NEW_SUFFIXES, write_new
-from taxorel_tf.formats.taxonomy.writers import SourceFile, packing, suffixes_for
+from taxorel_tf.formats.taxonomy.writers import SourceFile, packing, suffixes_for, unpacked_name
 from taxorel_tf.review.apply_check import ReadBack
 from taxorel_tf.review.apply_plan import Outcome, Plan, one_line
 from taxorel_tf.review.changes import Change
 from taxorel_tf.review.exports import changes_table
 from taxorel_tf.storage import PathLike, replacing
 from taxorel_tf.taxonomy.concepts import Taxonomy
-from taxorel_tf.taxonomy.edits import Edits
+from taxorel_tf.taxonomy.edits import Edits, links_of
 
 _SUMMARIES = {
     "made": "made",
@@ -35,26 +36,41 @@ log = logging.getLogger(__name__)
 def apply_changes(
     path: PathLike, changes: Sequence[Change], output: PathLike, options: ReadOptions
 ) -> pd.DataFrame:
-    """Write the edited file, and return the changes with what became of each."""
-    name = Path(output).stem if compression_of(output) else Path(output).name
-    with rereadable(path) as file, replacing(output) as draft:
-        taxonomy = read_taxonomy(file, needs_edges=False, **options)
-        if _is_patched(taxonomy, Path(file), Path(name), output):
-            source = SourceFile(file, taxonomy, options.get("encoding"))
-            plan = Plan(taxonomy, changes, Constraints.of(taxonomy), source.reserved_ids)
-            with packing(draft, name) as stream:
-                stream.write(source.edited(plan.edits))
-            ids = {}
-        else:
-            log.info("%s has no place for parents, so %s is written anew", path, output)
-            plan, options = Plan(taxonomy, changes, Constraints()), {}
-            concepts = [*plan.edits.concepts.values()]
-            ids = write_new(concepts, plan.edits.links, draft, taxonomy.language)
-        check = _read_back(plan.edits, draft, ids, options, output)
+    """Write an edited copy of an unpacked file, and return the changes with what became of each."""
+    taxonomy = read_taxonomy(path, needs_edges=False, **options)
+    if not has_own_format(taxonomy, path, output):
+        if not links_of(taxonomy):
+            return apply_anew(taxonomy, changes, output)
+        suffixes = dict.fromkeys(filter(None, suffixes_for(taxonomy.origin, path)))
+        raise TaxorelError(
+            f"{output}: it keeps the format of {path}, so its name must end in "
+            + " or ".join(suffixes)
+        )
+    source = SourceFile(path, taxonomy, options.get("encoding"))
+    plan = Plan(taxonomy, changes, Constraints.of(taxonomy), source.reserved_ids)
+    data = source.edited(plan.edits)
+    with replacing(output) as draft:
+        with packing(draft, unpacked_name(output)) as stream:
+            stream.write(data)
+        check = _read_back(plan.edits, draft, {}, options, output)
     for child, parent in sorted(check.surfaced):
         log.warning("The logical definition of %s keeps it under %s", child, parent)
-    outcomes = [_as_written(*pair, check) for pair in zip(changes, plan.outcomes, strict=True)]
-    return report(changes, outcomes, output)
+    return report(changes, [*map(partial(_as_written, check), changes, plan.outcomes)], output)
+
+
+def apply_anew(terms: Taxonomy, changes: Sequence[Change], output: PathLike) -> pd.DataFrame:
+    """`apply_changes` for a flat list that cannot be patched."""
+    check_output(output, also=NEW_SUFFIXES)
+    log.info("%s is written anew, with only the ids and texts of %s", output, terms.source)
+    plan = Plan(terms, changes, Constraints())
+    with replacing(output) as draft:
+        ids = write_new([*plan.edits.concepts.values()], plan.edits.links, draft, terms.language)
+        check = _read_back(plan.edits, draft, ids, {}, output)
+    return report(changes, [*map(partial(_as_written, check), changes, plan.outcomes)], output)
+
+
+def has_own_format(taxonomy: Taxonomy, path: PathLike, output: PathLike) -> bool:
+    return Path(unpacked_name(output)).suffix.casefold() in suffixes_for(taxonomy.origin, path)
 
 
 def report(
@@ -77,20 +93,6 @@ def report(
     )
 
 
-def _is_patched(taxonomy: Taxonomy, file: Path, name: Path, output: PathLike) -> bool:
-    """Whether `name` asks for the taxonomy's own format. Only a flat list may become another."""
-    own, suffix = suffixes_for(taxonomy.origin, file.suffix.casefold()), name.suffix.casefold()
-    is_flat = not taxonomy.origin.edges and not len(taxonomy.edges)
-    if suffix in own:
-        return True
-    if is_flat and suffix in NEW_SUFFIXES and not compression_of(output):
-        return False
-    choices = ", ".join(dict.fromkeys(filter(None, [*own, *NEW_SUFFIXES * is_flat])))
-    raise TaxorelError(
-        f"{output}: it keeps the format of {taxonomy.source}, so its name must end in {choices}"
-    )
-
-
 def _read_back(
     edits: Edits, draft: Path, ids: dict[str, str], options: ReadOptions, output: PathLike
 ) -> ReadBack:
@@ -108,7 +110,7 @@ def _read_back(
     return check
 
 
-def _as_written(change: Change, outcome: Outcome, check: ReadBack) -> Outcome:
+def _as_written(check: ReadBack, change: Change, outcome: Outcome) -> Outcome:
     """Only the file that was read back shows which of a new term's texts it had a place for."""
     if not outcome.concept or not (concept := check.concept(outcome.concept)):
         return outcome

@@ -39,12 +39,16 @@ _BOM = "\ufeff"
 _UTF_16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
-def suffixes_for(origin: Origin, own: str) -> list[str]:
-    """The extensions that suit an edited copy of a file whose own extension is `own`."""
+def unpacked_name(path: PathLike) -> str:
+    return Path(path).stem if compression_of(path) else Path(path).name
+
+
+def suffixes_for(origin: Origin, path: PathLike) -> list[str]:
+    """The extensions that suit an edited copy of a file. A bare list has no place for edges."""
     if origin.form == "list" and not any(origin.headings):
         return []
     kind = origin.syntax if origin.syntax != "text" else origin.separator or "\t"
-    return [own, *_SUFFIXES.get(kind, ())]
+    return [Path(unpacked_name(path)).suffix.casefold(), *_SUFFIXES.get(kind, ())]
 
 
 class SourceFile:
