@@ -242,3 +242,21 @@ def test_inferred_ancestors_are_kept_true(applied):
     assert done.output.read_text() == text.replace(":stone ;", ":plant ;").replace(
         ":stone .", ":plant ."
     )
+
+
+RDF_STAR = f"""{SKOS}:a skos:prefLabel "tree" . :b skos:prefLabel "oak" ; skos:broader :a .
+:c skos:prefLabel "red oak" {{| :source "book" |}} ; skos:broader :a .
+"""
+NESTED_PROPERTIES = """{
+"@context": {"@vocab": "http://www.w3.org/2004/02/skos/core#", "x": "@nest"},
+"@graph": [{"@id": "x:a", "prefLabel": "tree"}, {"@id": "x:b", "prefLabel": "oak", "note": "book"},
+{"@id": "x:c", "prefLabel": "red oak", "x": {"broader": {"@id": "x:a"}}},
+{"@id": "x:b", "broader": {"@id": "x:a"}}]}""".replace('"x:', '"urn:x:')
+
+
+@pytest.mark.parametrize(("name", "text"), [("t.ttl", RDF_STAR), ("t.jsonld", NESTED_PROPERTIES)])
+def test_rdf_that_cannot_be_patched_is_written_anew(applied, caplog, name, text):
+    done = applied(name, text, ("move", "red oak", "tree", "oak"), ("create", "elm", "tree"))
+    assert edges_by_term(done.after) == {("oak", "tree"), ("red oak", "oak"), ("elm", "tree")}
+    assert "book" in done.output.read_text()
+    assert "written anew" in caplog.text

@@ -86,3 +86,28 @@ def test_merged_cells_follow_their_branches(tmp_path):
         (None, "Water"),
     ]
     assert sorted(map(str, sheet.merged_cells.ranges)) == ["A2:A3", "A4:A6"]
+
+
+def test_a_shared_formula_outlives_the_row_that_spelled_it_out(tmp_path):
+    with (
+        zipfile.ZipFile(workbook(tmp_path / "plain.xlsx")) as plain,
+        zipfile.ZipFile(tmp_path / "t.xlsx", "w") as shared,
+    ):
+        for name in plain.namelist():
+            xml = plain.read(name).replace(b"<f>D4*2", b'<f t="shared" ref="E4:E5" si="0">D4*2')
+            shared.writestr(name, xml.replace(b"<f>D5*2</f>", b'<f t="shared" si="0"/>'))
+    done = Applied(tmp_path / "t.xlsx", tmp_path, ("merge", "oak tree", "oak"))
+    assert openpyxl.load_workbook(done.output).active["E4"].value == "=D4*2"
+
+
+def test_a_glossary_in_a_workbook_gains_a_column(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [("term", "definition"), ("tree", "A plant."), ("oak", "A tree.")]:
+        book.active.append(row)
+    book.save(tmp_path / "t.xlsx")
+    done = Applied(tmp_path / "t.xlsx", tmp_path, ("add", "oak", "tree"), job="build")
+    assert [cell.value for cell in openpyxl.load_workbook(done.output).active["C"]] == [
+        "parent",
+        None,
+        "tree",
+    ]

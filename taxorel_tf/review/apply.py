@@ -15,14 +15,14 @@ from taxorel_tf.formats.taxonomy.constraints import Constraints
 from taxorel_tf.formats.taxonomy.new_writer import NEW_SUFFIXES, write_new
 from taxorel_tf.formats.taxonomy.writers import SourceFile, packing, suffixes_for, unpacked_name
 from taxorel_tf.review.apply_check import ReadBack
-from taxorel_tf.review.apply_plan import Outcome, Plan, one_line
+from taxorel_tf.review.apply_plan import Outcome, Plan, Status, one_line
 from taxorel_tf.review.changes import Change
 from taxorel_tf.review.exports import changes_table
 from taxorel_tf.storage import PathLike, replacing
 from taxorel_tf.taxonomy.concepts import Taxonomy
 from taxorel_tf.taxonomy.edits import Edits, links_of
 
-_SUMMARIES = {
+_SUMMARIES: dict[Status, str] = {
     "made": "made",
     "already_there": "already there",
     "does_not_fit": "not made, as they do not fit the file",
@@ -48,11 +48,20 @@ def apply_changes(
         )
     source = SourceFile(path, taxonomy, options.get("encoding"))
     plan = Plan(taxonomy, changes, Constraints.of(taxonomy), source.reserved_ids)
-    data = source.edited(plan.edits)
-    with replacing(output) as draft:
-        with packing(draft, unpacked_name(output)) as stream:
-            stream.write(data)
-        check = _read_back(plan.edits, draft, {}, options, output)
+
+    def write(data: bytes) -> ReadBack:
+        with replacing(output) as draft:
+            with packing(draft, unpacked_name(output)) as stream:
+                stream.write(data)
+            return _read_back(plan.edits, draft, {}, options, output)
+
+    try:
+        check = write(source.patched(plan.edits))
+    except TaxorelError:
+        if not source.can_be_rewritten:
+            raise
+        check = write(source.rewritten(plan.edits))
+        log.warning("%s could not be patched. It was written anew, without its layout", path)
     for child, parent in sorted(check.surfaced):
         log.warning("The logical definition of %s keeps it under %s", child, parent)
     return report(changes, [*map(partial(_as_written, check), changes, plan.outcomes)], output)

@@ -83,10 +83,7 @@ class Lineages:
         while above not in self._known and above not in below:
             below[above] = None
             above = self._parents.get(above, "")
-        line = self._known.get(above, ())
-        for one in reversed(below):
-            line = self._known[one] = (*line, one)
-        return self._known[key]
+        return self._known.setdefault(key, (*self._known.get(above, ()), *reversed(below)))
 
 
 def links_of(taxonomy: Taxonomy) -> list[Link]:

@@ -74,6 +74,7 @@ class JsonLdDocument:
     def _read_member(self, subject: str, member: Json, context: Context, is_reverse: bool) -> None:
         predicate, container = context.predicate(member.key), context.container(member.key)
         holder = context.member(member, "@set") or member
+        found: list[tuple[Json, Value]]
         if "@language" in container and member.is_object:
             found = [(one, Text(one.value, of.key)) for of in member.items for one in _values(of)]
         elif "@list" in container:
@@ -146,7 +147,7 @@ class JsonLdDocument:
             graph, context = self._top_level(), self._context
             model = next((one for one, _ in self._nodes[neighbour] if one.parent is graph), None)
             fields = {context.alias("@id"): context.compacted(subject)}
-            node = self._json.new(fields, beside=model or (graph.items or [graph.parent])[-1])
+            node = self._json.new(fields, beside=model or (graph.items or [self._json.root])[-1])
             self._json.add(graph, node, at=graph.items.index(model) + 1 if model else None)
             self._nodes[subject].append((node, context))
             described = [(node, context)]

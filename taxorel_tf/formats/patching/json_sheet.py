@@ -82,7 +82,7 @@ class JsonSheet(JsonRecords):
 
 def _values(record: Json) -> dict[str, Any]:
     """All members but those that hold other records."""
-    values = {}
+    values: dict[str, Any] = {}
     for member in record.items if record.is_object else ():
         if any(item.raw in ("{", "[") for item in member.items):
             continue

@@ -182,7 +182,7 @@ class RdfXmlDocument:
         model = max(nodes, key=lambda node: len(node.children))
         after = self._top(model)
         about = {self._rdf("about"): self._reference(subject, neighbour)}
-        name, declarations = self._rdf("Description"), {}
+        name, declarations = self._qualified(RDF + "Description")
         if model.local_name != "Description" and pairs[0][0] == TYPE:
             (name, declarations), pairs = self._qualified(str(pairs[0][1])), pairs[1:]
         properties = [self._property(predicate, value) for predicate, value in pairs]

@@ -27,6 +27,7 @@ _TOKEN = re.compile(
     rf"|<[^>]*>|[+-]?\d*\.?\d+(?:[eE][+-]?\d+)?|[;,.\[\]()]|{_WORD}|\Z)",
     re.DOTALL,
 )
+_BARE_LITERAL = re.compile(r"true|false|[\d.eE+-]+")
 _ESCAPE = re.compile(r"\\(?:u(\w{4})|U(\w{8})|(.))")
 _CONTROLS = dict(zip("tbnrf", "\t\b\n\r\f", strict=True))
 
@@ -163,8 +164,10 @@ class TurtleSpans:
         if token.startswith("<"):
             return resolved(_unescaped(token[1:-1]), self.base)
         prefix, colon, name = token.partition(":")
-        if not colon:
+        if _BARE_LITERAL.fullmatch(token):
             return Text(token)
+        if not colon:
+            raise SyntaxError(f"{token} is not in Turtle 1.1")
         if prefix == "_":
             return token
         return self.prefixes[prefix] + _unescaped(name)

@@ -29,6 +29,7 @@ from taxorel_tf.formats.workbooks import MAX_SHEET_ROWS, UNSAVED, open_sheet
 from taxorel_tf.storage import PathLike
 
 _KIND_SAMPLE = 200
+_CALCULATION = re.compile(r"<(?:\w+:)?calcPr\b(?![^<>]*fullCalcOnLoad)")
 
 
 class WorkbookSheet:
@@ -86,6 +87,9 @@ class WorkbookSheet:
         texts[self._part] = re.sub(r'(?<=dimension ref=")[^"]*', extent, xml, count=1)
         if any(f"</{self._prefix}f>" in row[0] for row in self._xml_rows.values()):
             texts |= self._without_calculation_chain()
+        # Saved values of formulas may be stale now, so ask the spreadsheet to work them out again.
+        book = texts.get(self._book) or self._text(self._book)
+        texts[self._book] = _CALCULATION.sub(r'\g<0> fullCalcOnLoad="1"', book)
         output = io.BytesIO()
         with zipfile.ZipFile(output, "w") as archive:
             for member in self._members:

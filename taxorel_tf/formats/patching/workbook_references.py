@@ -16,12 +16,13 @@ _REFERENCE = re.compile(
 _FORMULA = re.compile(
     r"(<(?:\w+:)?(?:f|formula[12]?|sqref|definedName)(?:\s[^<>]*)?(?<!/)>)([^<]+)"
 )
-_RANGES = re.compile(r'(\s(?:ref|sqref)=")([^"]*)')
+_RANGES = re.compile(r'(\s(?:ref|sqref)=")([^"<>]*)(?=[^<>]*>)')
 _ON_ONE_CELL = re.compile(
     r'<((?:\w+:)?(?:hyperlink|comment|threadedComment))\s[^<>]*?\bref="[A-Z]+(\d+)"[^<>]*?'
     r"(?:/>|>.*?</\1>)",
     re.DOTALL,
 )
+_NO_LINKS = re.compile(r"<((?:\w+:)?hyperlinks)>\s*</\1>")  # which Excel takes for damage
 _NOTE_SHAPE = re.compile(r"<(\w+:shape)\s.*?</\1>", re.DOTALL)
 
 
@@ -61,6 +62,7 @@ class Renumbering:
     def in_attributes(self, xml: str) -> str:
         """For the sheet's own links, filters and rules, and for its tables and comments."""
         xml = _ON_ONE_CELL.sub(lambda found: found[0] if self.row(int(found[2])) else "", xml)
+        xml = _NO_LINKS.sub("", xml)
         return _RANGES.sub(
             lambda found: found[1] + _REFERENCE.sub(lambda one: self._moved(one, True), found[2]),
             xml,

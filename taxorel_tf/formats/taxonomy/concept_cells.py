@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
+from operator import eq
 
 from taxorel_tf.formats.patching.sheets import Row
 from taxorel_tf.formats.taxonomy.concept_rows import split_cell
@@ -22,11 +23,13 @@ def _derived_rules() -> Iterator[_Rule]:
     yield lambda line: str(len(line))
     yield lambda line: str(len(line) - 1)
     for field in ("term", "id"):
-        yield lambda line, field=field: getattr(line[-2], field) if line[1:] else ""
+        yield partial(_joined, field, "", slice(-2, -1))
         for step in (" > ", ">", "/", " / ", "|", "."):
-            yield lambda line, field=field, step=step: step.join(
-                getattr(one, field) for one in line
-            )
+            yield partial(_joined, field, step, slice(None))
+
+
+def _joined(field: str, step: str, part: slice, line: list[Concept]) -> str:
+    return step.join(getattr(concept, field) for concept in line[part])
 
 
 class ConceptCells:
@@ -45,7 +48,7 @@ class ConceptCells:
     def new_row(self, concept: Concept, model: Row) -> Row:
         """Cells that taxorel does not read stay empty, since it would only be guessing at them."""
         row, columns = Row(model.number, [], is_new=True), self.columns
-        texts = {
+        texts: dict[str, str] = {
             "id": concept.id,
             "term": concept.term,
             "definition" if "definition" in columns else "scope_note": concept.definition,
@@ -103,4 +106,5 @@ class ConceptCells:
         if len(cells) < _LEAST_PROOF or len(set(cells)) < 2:
             return None
         lines = [[*map(self._edits.concept, self._old_lineages[key])] for key in keys]
-        return next((rule for rule in _derived_rules() if [*map(rule, lines)] == cells), None)
+        fits = (rule for rule in _derived_rules() if all(map(eq, map(rule, lines), cells)))
+        return next(fits, None)

@@ -36,11 +36,8 @@ class _Writer:
 
     def _is_listed(self, node: Json) -> bool:
         """Whether the node stands among others, and is not the one root of the file."""
-        return (
-            node is not self._json.root
-            and bool(node.parent)
-            and (node.parent.is_array or not self._headings)
-        )
+        is_in_array = node.parent is not None and node.parent.is_array
+        return node is not self._json.root and (is_in_array or not self._headings)
 
     def written(self) -> str:
         edits = self._edits

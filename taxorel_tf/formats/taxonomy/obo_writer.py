@@ -59,7 +59,7 @@ class _Writer:
             self._change_edge(link)
         for child, parent in edits.added:
             self._new_lines[child]["is_a", self._reference(parent)] = None
-        synonyms = defaultdict(list)
+        synonyms: dict[str, list[str]] = defaultdict(list)
         for gone, kept in edits.merged.items():
             self._make_obsolete(gone, kept)
             synonyms[kept] += [line.value for line in self._lines(gone) if line.tag == "synonym"]
@@ -80,7 +80,7 @@ class _Writer:
         return self._splices.result()
 
     def _lines(self, key: str) -> list[_Line]:
-        lines = []
+        lines: list[_Line] = []
         for mention in self._origin.concepts.get(key, ()):
             at = bisect(self._stanza_starts, self._line_starts[mention.row])
             lines += self._lines_between(*self._stanza_starts[at - 1 : at + 1])

@@ -24,8 +24,10 @@ from taxorel_tf.formats.taxonomy import rdf_terms as terms
 from taxorel_tf.formats.taxonomy.constraints import is_defining
 from taxorel_tf.formats.taxonomy.rdf_closure import infer_again
 from taxorel_tf.formats.taxonomy.rdf_conventions import Conventions, Triple
+from taxorel_tf.formats.taxonomy.rdf_rewriter import RewrittenDocument
 from taxorel_tf.formats.taxonomy.rdf_terms import OWL, SKOS
-from taxorel_tf.formats.taxonomy.rdf_triples import BASE
+from taxorel_tf.formats.taxonomy.rdf_triples import BASE, read_triples
+from taxorel_tf.storage import PathLike
 from taxorel_tf.taxonomy.edits import Edits, Link
 
 _DOCUMENTS: dict[str, Callable[[str, str], Document]] = {
@@ -50,7 +52,17 @@ log = logging.getLogger(__name__)
 
 
 def write(text: str, edits: Edits) -> str:
-    document = _DOCUMENTS[edits.taxonomy.origin.syntax](text, BASE)
+    try:
+        document = _DOCUMENTS[edits.taxonomy.origin.syntax](text, BASE)
+    except (LookupError, StopIteration, TypeError) as error:
+        # The reader's parser knows more of each syntax than is needed to patch most files.
+        raise SyntaxError("it uses a part of its syntax that taxorel can only read") from error
+    return document.patched(_Editor(document.statements, edits).changes)
+
+
+def write_anew(path: PathLike, text: str, edits: Edits) -> str:
+    syntax = edits.taxonomy.origin.syntax
+    document = RewrittenDocument(read_triples(path, syntax), text, syntax)
     return document.patched(_Editor(document.statements, edits).changes)
 
 
@@ -107,7 +119,7 @@ class _Editor:
     def _stating(self, subject: str, predicate: str, value: str | Text) -> list[Statement]:
         """Indexed when first asked for, since a parent may list very many children."""
         if subject not in self._indices:
-            self._indices[subject] = index = defaultdict(list)
+            index = self._indices.setdefault(subject, defaultdict(list))
             for one in self._about[subject]:
                 plain = Text(one.value.text.strip()) if isinstance(one.value, Text) else one.value
                 index[one.predicate, plain].append(one)

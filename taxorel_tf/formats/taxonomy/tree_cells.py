@@ -59,16 +59,19 @@ class _PathCells:
             if len(line) - len(steps) in (0, "term" in origin.columns):
                 spelled.update(zip(line, steps, strict=False))
         self._steps = _Steps(edits, spelled)
-        self._usual = Counter((start[-1:] == "/", *rest) for start, *rest in self._frames.values())
+        frames = Counter(
+            (start[-1:] == "/", end, stops) for start, end, stops in self._frames.values()
+        )
+        [(self._usual, _)] = frames.most_common(1)
 
     def rewrite(self, rows: list[Row], new: Lines) -> None:
-        [((is_rooted, *usual), _)] = self._usual.most_common(1)
+        is_rooted, usual_end, usually_stops = self._usual
         for row, line in new.items():
             if line == self._old.get(row):
                 continue
             has_id = self._dash and has_own_id(self._edits.concept(line[-1]))
             start = (line[-1] + self._dash if has_id else "") + "/" * is_rooted
-            start, end, stops_above = self._frames.get(row, (start, *usual))
+            start, end, stops_above = self._frames.get(row, (start, usual_end, usually_stops))
             stops_above = stops_above and "term" in self._edits.taxonomy.origin.columns
             steps = line[:-1] if stops_above else line
             row[self._column] = start + self._step.join(self._steps[key] for key in steps) + end

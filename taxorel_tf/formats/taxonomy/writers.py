@@ -87,17 +87,29 @@ class SourceFile:
             ]
         return []
 
-    def edited(self, edits: Edits) -> bytes:
+    def patched(self, edits: Edits) -> bytes:
         if edits.is_empty:
             return self._data
-        if self._origin.form in _WRITERS:
-            written = import_module(f"{__package__}.{_WRITERS[self._origin.form]}").write(
-                self._text, edits
-            )
-        else:
-            written = import_module(f"{__package__}.sheet_writer").write(
-                self._path, self._text, edits
-            )
+        writer = import_module(f"{__package__}.{_WRITERS.get(self._origin.form, 'sheet_writer')}")
+        given = (self._text,) if self._origin.form in _WRITERS else (self._path, self._text)
+        try:
+            written = writer.write(*given, edits)
+        except RecursionError as error:
+            raise TaxorelError(f"{self._path}: nested too deeply to edit") from error
+        except SyntaxError as error:
+            raise TaxorelError(f"{self._path}: cannot be edited: {error}") from error
+        return self._encoded(written)
+
+    @property
+    def can_be_rewritten(self) -> bool:
+        is_rdf = self._origin.form in ("skos", "owl") and self._origin.syntax not in ("ofn", "owx")
+        return is_rdf and self._encoding == "utf-8"
+
+    def rewritten(self, edits: Edits) -> bytes:
+        writer = import_module(f"{__package__}.rdf_writer")
+        return writer.write_anew(self._path, self._text, edits).encode()
+
+    def _encoded(self, written: str | bytes) -> bytes:
         if isinstance(written, bytes):
             return written
         is_xml = self._origin.syntax in ("xml", "owx")
