@@ -15,6 +15,7 @@ EXTRAS = {
     "keras": "train",
     "matplotlib": "train",
     "onnx": "train",
+    "sklearn": "train",
     "tensorboard": "train",
     "tensorflow": "train",
     "tensorflow_serving": "train",
