@@ -2,9 +2,10 @@
 
 import pytest
 from axe_playwright_python.base import AXE_SCRIPT
-from instruments import AUDIT, BUILD, BUILT, MAP, PLACE, SHOP
+from instruments import AUDIT, BUILD, BUILT, MAP, PLACE, SHOP, candidate, proposal
 
 from taxorel_tf.review.changes import accepted_changes
+from taxorel_tf.review.findings import EXACT_MATCH
 
 
 def test_sure_placements_are_accepted_at_once_and_undone_at_once(tab):
@@ -43,6 +44,14 @@ def test_a_placement_is_corrected(tab):
         "Add “cello” under “bowed instrument”",
         "Keep “hoboy” as a name of “oboe”",
     ]
+
+
+def test_alternatives_past_the_fifth_lead_the_search_for_another(tab):
+    many = [candidate(index, predicate=EXACT_MATCH) for index in range(7)]
+    tab.open([proposal("mapping", "s1", "Winds", *many)], job="map", source=SHOP)
+    assert len(tab.texts(".option")) == 5
+    tab.press("p", "Enter")
+    assert tab.text("#change") == "Map “Winds” to “viola” (skos:exactMatch)"
 
 
 def test_a_mapping_is_accepted_flipped_or_searched_for(tab):

@@ -23,8 +23,10 @@ export function choose(option) {
 /** Makes any concept of the two trees the chosen parent. */
 export function chooseConcept({ tree, index }) {
   const choice = { ...tree.named(index), ...(tree === subjects && { is_new: true }) };
-  const listed = proposalFor(selected()).options.find((option) => isSameOption(option, { choice }));
-  choose(listed ?? { choice });
+  const { alternatives = [] } = selected().finding;
+  choose({
+    choice: alternatives.find((one) => isSameOption({ choice: one }, { choice })) ?? choice,
+  });
 }
 
 /** The path above a concept, in words. */

@@ -4,7 +4,7 @@ import { isNewTerm, locateParent, subjects, taxonomy } from "./concepts.js";
 import { job } from "./data.js";
 import { $, element, isolated } from "./dom.js";
 import { chooseConcept, contextOf } from "./options.js";
-import { proposalFor, takesParent } from "./proposal.js";
+import { PARENTS_LISTED, proposalFor, takesParent } from "./proposal.js";
 import { selected } from "./queue.js";
 import { counted, hasAll, quoted, wordsOf } from "./text.js";
 
@@ -37,14 +37,17 @@ function matches(words, finding) {
     .sort((a, b) => a.rank - b.rank);
 }
 
-/** Before anything is typed: the concepts around the chosen or present parent, or the roots. */
+/** Before anything is typed: the unlisted alternatives, and the chosen parent's neighbours. */
 function neighbours({ entry, option }) {
   const near = locateParent(option.choice ?? { id: entry.finding.parent });
   const indices =
     near?.tree === taxonomy
       ? [...taxonomy.parents[near.index], ...taxonomy.children[near.index]]
       : [...taxonomy.ids.keys()].filter((index) => !taxonomy.parents[index].length);
-  return indices.map((index) => ({ tree: taxonomy, index }));
+  const unlisted = (entry.finding.alternatives ?? []).slice(PARENTS_LISTED).map(locateParent);
+  const isListed = (index) => unlisted.some((one) => one?.tree === taxonomy && one.index === index);
+  const nearby = indices.filter((index) => !isListed(index));
+  return [...unlisted.filter(Boolean), ...nearby.map((index) => ({ tree: taxonomy, index }))];
 }
 
 function objectionTo({ tree, index }) {

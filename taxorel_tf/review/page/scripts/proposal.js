@@ -6,6 +6,8 @@ import { job } from "./data.js";
 import { currentEntries, isGroup, recordFor, verdictFor } from "./entries.js";
 import { gistOf, parentOf, recordOf, suggestionOf } from "./records.js";
 
+// More would push the evidence out of view; the search for another parent begins with the rest.
+export const PARENTS_LISTED = 5;
 const EDGE_KINDS = ["doubtful_edge", "cycle", "redundant_edge", "unknown_parent"];
 
 export const isAboutEdge = ({ kind }) => EDGE_KINDS.includes(kind);
@@ -72,8 +74,9 @@ export class Proposal {
     const { finding } = this.entry;
     const proposed = proposedOption(finding);
     const { choice: id, choice_term: term } = finding.opinion ?? {};
-    const listed = finding.alternatives ?? [];
-    const secondOpinion = id && !listed.some((parent) => parent.id === id) && { id, term };
+    const listed = finding.alternatives?.slice(0, PARENTS_LISTED) ?? [];
+    const secondOpinion =
+      id && (finding.alternatives?.find((one) => one.id === id) ?? { id, term });
     const isPresent = (parent) => isAboutEdge(finding) && parent.id === finding.parent;
     const parents = [...listed, secondOpinion, ...this.#picked].filter(
       (parent) => parent && takesParent(finding) && !isPresent(parent),
