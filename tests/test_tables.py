@@ -13,6 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from taxorel_tf import TaxorelError
+from taxorel_tf.definitions.glossary import Glossary
 from taxorel_tf.formats.outputs import write_chunks, write_table
 from taxorel_tf.formats.pairs import PAIRS, read_pairs
 from taxorel_tf.formats.pipes import rereadable
@@ -53,6 +54,12 @@ def test_files_as_people_save_them_read_alike(tmp_path, text):
 )
 def test_a_header_or_a_title_is_no_pair(tmp_path, text, pairs):
     assert read(tmp_path, text)[["x", "y"]].to_numpy().tolist() == pairs
+
+
+@pytest.mark.parametrize("header", ["", "Word\tMeaning\n"])
+def test_a_glossary_may_define_a_word_that_is_a_heading_too(tmp_path, header):
+    (tmp_path / "g.tsv").write_text(f"{header}child\tA young person.\n")
+    assert Glossary(tmp_path / "g.tsv").definitions(["child"]) == {"child": ["A young person."]}
 
 
 def test_a_skipped_title_and_an_unused_column_are_named(tmp_path, caplog):

@@ -137,6 +137,16 @@ FORMS = {
         "A,plant,01,tree,01.1,oak\nA,plant,01,tree,01.2,elm\nA,plant,02,herb,,\n",
         CODES,
     ),
+    "class_among_levels.csv": (
+        "Segment Code,Segment Title,Class Code,Class Title,Brick Code,Brick Title\n"
+        "A,plant,01,tree,01.1,oak\nA,plant,01,tree,01.2,elm\nA,plant,02,herb,,\n",
+        CODES,
+    ),
+    "described.csv": (
+        "Order,Level,Code,Parent,Description\n1,1,A,,plant\n2,2,01,A,tree\n3,3,01.1,01,oak\n"
+        "4,3,01.2,01,elm\n5,2,02,A,herb\n",
+        CODES,
+    ),
     "local_codes.csv": (
         "L1 code,L1 name,L2 code,L2 name,L3 code,L3 name\n"
         "1,plant,1,tree,1,oak\n1,plant,1,tree,2,elm\n1,plant,2,herb,,\n",
@@ -233,6 +243,8 @@ AMBIGUOUS = {
     ),
     "synonyms": ("Wort,Auch\ncar,auto\ncar,motor\nbike,cycle\n", "'term' is missing"),
     "a_property": ("term,pos\noak,noun\nelm,noun\nrun,verb\n", "no edges"),
+    "properties": ("source,pos,term\nwn,noun,oak\nwn,noun,elm\nwn,verb,run\n", "no edges"),
+    "narrower": ("term,narrower\nplant,tree\ntree,oak\noak,\n", "no edges"),
     "one_sign": ("dog\nsmall dog\ndog >25 kg\nmastiff\n", "no edges"),
     "no_top": ("Level 1,Level 2\n,oak\ntree,elm\n", "row 2: the first level is empty"),
     "dedent.txt": ("plant\n    tree\n  herb\n", "line 3: the indentation matches no line"),
@@ -371,6 +383,19 @@ def test_headings_of_definitions_in_a_table_of_terms(file, heading):
 )
 def test_new_terms_are_not_taken_for_a_taxonomy(file, name, text, terms):
     assert read_terms(file(text, name)) == [Concept(term, term) for term in terms]
+
+
+def test_a_rank_that_divides_nothing_is_a_level_only_above_one_that_does(file):
+    rows = "Plantae,Pinopsida,Pinales,Larix,Al\nPlantae,Pinopsida,Pinales,Abies,Bo\n"
+    rows += "Plantae,Liliopsida,Poales,Zea,Cy\nFungi,Agaricomycetes,Boletales,Boletus,Di\n"
+    taxonomy = read_taxonomy(file("Kingdom,Class,Order,Genus,Editor\n" + rows))
+    assert taxonomy.origin.level_columns == [0, 1, 2, 3]
+
+
+def test_columns_can_say_that_there_is_none(file):
+    path = file("term,parent,desc\ntree,,A plant.\noak,tree,\noak,shrub,\n")
+    terms = read_terms(path, columns="parent=,path=,level=,definition=")
+    assert terms == [Concept(term, term) for term in ("tree", "oak", "oak")]
 
 
 def test_sheets(tmp_path, caplog):

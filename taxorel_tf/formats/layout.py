@@ -47,8 +47,9 @@ class Layout:
         return set(self.known).intersection(self.columns(headings))
 
     def is_header(self, cells: Sequence[str], *, is_first_row: bool = True) -> bool:
-        """Below the first row a stand-in, such as "name", is a word like any other."""
-        names = self.columns(cells) if is_first_row else map(self.column, cells)
+        """A stand-in such as "name" is a mere word, unless it is on top beside another heading."""
+        may_stand_in = is_first_row and len(self.known_among(cells)) > 1
+        names = self.columns(cells) if may_stand_in else map(self.column, cells)
         return set(self.required) <= set(names)
 
     def evidence(self, rows: Sequence[Sequence[str]]) -> int:

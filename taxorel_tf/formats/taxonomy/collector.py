@@ -110,6 +110,7 @@ class Collector:
                 self.note("edges to parents outside the file", parent)
             elif parent not in indices:
                 unknown.append((indices[child], parent))
+                self.note("edges to unknown parents", parent)
         for key in self.obsolete:
             self.note("obsolete concepts left out", key)
 

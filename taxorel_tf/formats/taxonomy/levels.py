@@ -7,7 +7,7 @@ from typing import NamedTuple
 from taxorel_tf.formats.placeholders import is_missing
 from taxorel_tf.formats.taxonomy.concept_rows import ConceptRows
 from taxorel_tf.formats.taxonomy.grid import Grid, are_codes, are_names
-from taxorel_tf.formats.taxonomy.headings import level_depth
+from taxorel_tf.formats.taxonomy.headings import heading_key, level_depth
 from taxorel_tf.formats.taxonomy.paths import add_paths, path_id, with_terms
 from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
 
@@ -67,30 +67,24 @@ def paired(grid: Grid, columns: Sequence[int]) -> list[Level]:
 
 
 def proven_levels(grid: Grid) -> list[Level]:
-    """The first columns with no role, as far as each divides up the one before."""
-    columns = grid.unused()[:_COLUMNS_SEARCHED]
-    if columns and are_codes(first := grid.columns[columns[0]]) and len({"", *first}) > len(grid):
-        grid.roles.setdefault("id", [columns.pop(0)])
-    term = grid.roles.get("term", [len(grid.columns)])[0]
-    candidates = [at for at in columns if at < term]
-    candidates = [at for at in candidates if are_codes(c := _cells(grid, at)) or are_names(c)]
-    found = paired(grid, candidates)
-    # After other pairs, a heading such as "Class Title" names the last level, and not the row.
-    if "term" in grid.roles and any(level.code != level.name for level in found):
-        with_term = paired(grid, [*candidates, term])
-        found = with_term if len(with_term) == len(found) else found
+    """The first columns with no role, as far as each nests in the one before."""
     levels: list[Level] = []
     upper: list[str] = []
     is_begun, is_staircase = [False] * len(grid), False
-    for level in found:
+    count = proofs = 0
+    for level in _candidates(grid):
         cells = _cells(grid, level.code)
-        if levels and not _divides(cells, upper):
+        if levels and not _nests(cells, upper):
             break
-        pairs = list(zip(upper, cells, strict=False))
-        is_staircase = is_staircase or bool(
+        pairs = set(zip(upper, cells, strict=False))
+        has_steps = bool(
             {up for up, cell in pairs if not cell} & {up for up, cell in pairs if cell}
         )
+        is_staircase = is_staircase or has_steps
         levels.append(level)
+        # A column that divides nothing up is a level only if a later one does.
+        if has_steps or len(set(cells) if len(levels) == 1 else pairs) > max(1, len(set(upper))):
+            count, proofs = len(levels), proofs + 1
         upper, previous = [], ""
         for index, cell in enumerate(cells):
             is_begun[index] = is_begun[index] or bool(cell)
@@ -98,11 +92,32 @@ def proven_levels(grid: Grid) -> list[Level]:
             upper.append(previous)
     # Two full columns could as well be a word and its synonyms.
     has_codes = any(level.code != level.name for level in levels)
-    is_proven = len(levels) + (is_staircase or has_codes or "term" in grid.roles) > 2
-    return levels if is_proven else []
+    proofs += is_staircase + (has_codes or "term" in grid.roles)
+    return levels[:count] if count > 1 and proofs > 2 else []
 
 
-def _divides(lower: list[str], upper: list[str]) -> bool:
+def _candidates(grid: Grid) -> list[Level]:
+    """The columns of codes or names that stand before the term. The first may be the rows' ids."""
+    columns = grid.unused()[:_COLUMNS_SEARCHED]
+    if columns and are_codes(first := grid.columns[columns[0]]) and len({"", *first}) > len(grid):
+        grid.roles.setdefault("id", [columns.pop(0)])
+
+    def levels_of(columns: list[int]) -> list[Level]:
+        term = grid.roles.get("term", [-1])[0]
+        before = [at for at in columns if at < term or term in (-1, *columns)]
+        return paired(
+            grid, [at for at in before if are_codes(c := _cells(grid, at)) or are_names(c)]
+        )
+
+    # Among other pairs, "Class Code" and "Class Title" are one level, and not about the row.
+    classes = [
+        at for [at, *_] in grid.roles.values() if heading_key(grid.heading(at)).startswith("class")
+    ]
+    wider = levels_of(sorted(columns + classes))
+    return wider if sum(level.code != level.name for level in wider) > 1 else levels_of(columns)
+
+
+def _nests(lower: list[str], upper: list[str]) -> bool:
     """Whether nearly each value of `lower` has one of `upper`, which has several rows."""
     pairs = [(up, cell) for up, cell in zip(upper, lower, strict=True) if cell]
     filled = [up for up in upper if up]
@@ -110,7 +125,6 @@ def _divides(lower: list[str], upper: list[str]) -> bool:
         10 * sum(not up for up, _ in pairs) <= len(pairs)
         and 3 * len(set(pairs)) <= 4 * len({cell for _, cell in pairs})
         and len(set(filled)) < len(filled)
-        and (len(set(pairs)) > len(set(filled)) or not all(lower))
     )
 
 

@@ -14,6 +14,10 @@ from taxorel_tf.formats.taxonomy.rdf_terms import OWL
 
 _NO_PARENT = frozenset({"0", "-1", "0.0", "-1.0", "owl:Thing", f"{OWL}Thing"})
 _COLUMNS_SEARCHED = 50
+# These refer to other rows too, and may happen to have no cycle.
+_OTHER_REFERENCES = re.compile(
+    r"narrower|child|sub(?!ject)|has|related|see|same|next|prev|anto|oppos|disjoint|equiv|[nr]t$"
+)
 
 
 def is_no_parent(name: str) -> bool:
@@ -151,7 +155,12 @@ def _pointing(grid: Grid, parent: int, *, is_id_given: bool) -> _Pointing:
 
 def prove_parents(grid: Grid, *, is_id_given: bool) -> bool:
     """With no heading for parents, look for the one column that makes a hierarchy of the rows."""
-    unknown = [at for at in grid.unused() if not meaning(grid.heading(at)).role]
+    unknown = [
+        at
+        for at in grid.unused()
+        if not meaning(heading := grid.heading(at)).role
+        and not _OTHER_REFERENCES.match(heading_key(heading))
+    ]
     keys = [*grid.roles.get("id", ()), *grid.roles.get("term", ()), *grid.unused()]
     values = {at: set(grid.columns[at]) for at in keys[:_COLUMNS_SEARCHED]}
     values = {

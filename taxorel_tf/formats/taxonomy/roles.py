@@ -132,16 +132,23 @@ def _order_by_language(grid: Grid, asked: str | None) -> None:
 
 
 def guess_term(grid: Grid) -> None:
-    """With no heading for it, the term is the one column left that gives every row its own name."""
-    names = [
-        column
-        for column in grid.unused()
-        if all(cells := grid.columns[column])
-        and 2 * len(set(cells)) > len(cells)
-        and are_names(cells)
-    ]
-    if "term" not in grid.roles and len(names) == 1:
+    """With no heading for it, the term is the one column left that gives every row its own name.
+
+    If none is left, it may be the "Description", as classifications call their names.
+    """
+
+    def names_rows(column: int) -> bool:
+        cells = grid.columns[column]
+        return all(cells) and 2 * len(set(cells)) > len(cells) and are_names(cells)
+
+    if "term" in grid.roles:
+        return
+    names = list(filter(names_rows, grid.unused()))
+    described = grid.roles.get("definition", [])
+    if len(names) == 1:
         grid.roles["term"] = names
+    elif not names and described and names_rows(described[0]):
+        grid.roles["term"] = grid.roles.pop("definition")
 
 
 def missing_term(grid: Grid) -> TaxorelError:

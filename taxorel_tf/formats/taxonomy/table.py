@@ -58,7 +58,7 @@ def _read_hierarchy(
     roles, is_id_given = grid.roles, "id" in given
     if "level" in roles:
         return _read_levels(grid, levels.paired(grid, roles["level"]), language, is_given=True)
-    has_paths = bool(paths.step_of(grid.cells("path"), is_headed=True)) or "path" in given
+    has_paths = bool(paths.step_of(grid.cells("path"), is_headed=True)) or bool(given.get("path"))
     if "parent" in roles:
         is_usual = meaning(grid.heading(roles["parent"][0])).rank < OTHER_PARENT_RANK
         if is_usual or not has_paths:
@@ -70,17 +70,16 @@ def _read_hierarchy(
             roles.pop(role, None)
     if not has_paths:
         roles.pop("path", None)
-        has_paths = _find_paths(grid, as_terms)
+        has_paths = given.keys().isdisjoint({"path", "term"}) and _find_paths(grid, as_terms)
     if has_paths:
         roles.pop("part_of", None)
         return paths.read(ConceptRows(grid, language))
-    if found := levels.headed_levels(grid):
+    if "level" not in given and (found := levels.headed_levels(grid)):
         return _read_levels(grid, found, language)
-    if not (as_terms and "term" in roles) and references.prove_parents(
-        grid, is_id_given=is_id_given
-    ):
+    may_guess = "parent" not in given and not (as_terms and "term" in roles)
+    if may_guess and references.prove_parents(grid, is_id_given=is_id_given):
         return _read_parents(grid, language)
-    if found := levels.proven_levels(grid):
+    if "level" not in given and (found := levels.proven_levels(grid)):
         return _read_levels(grid, found, language)
     return None
 
