@@ -28,7 +28,7 @@ def python(job: str, *flags: str) -> Callable[[], object]:
 
 
 def served(export: str, file: str) -> Callable[[], object]:
-    """Through the C++ loader, which TF Serving uses."""
+    """In a session, as TF Serving runs it."""
     from taxorel_tf.backend import tf
 
     session = tf.compat.v1.Session(graph=tf.Graph())

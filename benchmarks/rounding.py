@@ -16,7 +16,7 @@ def main(flags: Namespace) -> None:
     model = taxorel_tf.load(flags.checkpoint)
     unrounded = replace(model.checkpoint.learned, graphs={})
     networks = {
-        "as exported": model.network,
+        "as exported with `--portable`": model.network,
         "not rounded": restore_network("transformer", len(model.labels.names), unrounded),
     }
     classifiers = {"`predict`": model.classifier} | {

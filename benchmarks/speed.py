@@ -98,7 +98,7 @@ def encoding(bench: Bench) -> None:
         f"{side}{c}": sides[side][n] for side in "xy" for n, c in enumerate(("", "_definition"))
     }
     served = timed(*INTERFACES, "served", export(bench), bench.file("texts", pd.DataFrame(pairs)))
-    seconds["taxorel's SavedModel, in 32 bits"] = served.reported["seconds"]
+    seconds["taxorel's SavedModel"] = served.reported["seconds"]
 
     arrays = model.checkpoint.learned.arrays.items()
     weights = sum(v.size for name, v in arrays if name.startswith("backbone/") and "kernel" in name)

@@ -1,4 +1,4 @@
-"""An export in TensorFlow's C++ loader, and a stand-in for TF Serving's REST API in front of it.
+"""A stand-in for TF Serving's REST API, in front of an export in TensorFlow's C++ loader.
 
 The stand-in follows Serving's api_rest.md. It is not TF Serving, and does no batching.
 """
@@ -10,23 +10,12 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
-
-from taxorel_tf.backend import tf
+from cpp_loader import Loaded
 
 MODEL_PATH = "/v1/models/taxorel"
 
 
-class Served:
-    def __init__(self, folder):
-        self.folder, self.session = folder, tf.compat.v1.Session(graph=tf.Graph())
-        with self.session.graph.as_default():
-            self.meta = tf.compat.v1.saved_model.loader.load(self.session, ["serve"], str(folder))
-
-    def __call__(self, columns, signature="serving_default"):
-        definition = self.meta.signature_def[signature]
-        feeds = {spec.name: list(columns[name]) for name, spec in definition.inputs.items()}
-        return self.session.run({name: out.name for name, out in definition.outputs.items()}, feeds)
-
+class Served(Loaded):
     def rest(self, path, body):
         """The status and body with which Serving answers a POST."""
         if path != f"{MODEL_PATH}:predict":

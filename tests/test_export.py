@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import requests
+from cpp_loader import LoaderError
 from google.protobuf import text_format
 from miniature_wordnet import use_nltk_data
 from served_models import MODEL_PATH, Served, listening
@@ -25,6 +26,7 @@ from taxorel_tf.models import ARCHITECTURES
 from taxorel_tf.models.keras_classifier import KerasClassifier
 from taxorel_tf.serving.client import Client
 from taxorel_tf.serving.graph_memory import Memory
+from taxorel_tf.serving.integer_dense import has_integer_products
 
 COLUMNS = ["x", "y", "x_definition", "y_definition"]
 PAIRS = pd.DataFrame(
@@ -38,36 +40,41 @@ PAIRS = pd.DataFrame(
     ],
     columns=COLUMNS,
 )
-# `predict` rounds a `transformer`'s activations to 8 bits, and the export does not.
-QUANTISED = 0.02
+# Both sides round a `transformer`'s states to 8 bits, and a sum's last bit can tip that.
+ROUNDED = 0.02
 
 
 @pytest.fixture(scope="module")
 def exported(trained, wordnet_folder, tmp_path_factory):
-    """`exported(architecture or "shipped")` is a model, run by TensorFlow, and its export."""
+    """`exported(architecture or "shipped")` is a model and its export.
+
+    The shipped model is run and exported as by default. The others multiply in 32 bits.
+    """
 
     @cache
     def exported(name):
         folder = SHIPPED if name == "shipped" else trained(name).folder
         model = taxorel_tf.load(folder, dictionary=taxorel_tf.Dictionary(glossary=GLOSSARY))
-        model.classifier = KerasClassifier(model.network, model.classifier.max_senses)
+        if portable := name != "shipped":
+            model.classifier = KerasClassifier(model.network, model.classifier.max_senses)
         with pytest.MonkeyPatch.context() as patch:
             # Where it sees a GPU, Keras may write cuDNN's operations, which no CPU can load.
             patch.setattr(
                 import_module("keras.src.backend.tensorflow.rnn"), "_is_gpu_available", lambda: True
             )
-            return model, Served(taxorel_tf.export(tmp_path_factory.mktemp(name), checkpoint=model))
+            output = tmp_path_factory.mktemp(name)
+            return model, Served(taxorel_tf.export(output, checkpoint=model, portable=portable))
 
     with pytest.MonkeyPatch.context() as patch:
         use_nltk_data(patch, wordnet_folder)
         yield exported
 
 
-def assert_served_as_predicted(model, served, pairs):
+def assert_served_as_predicted(model, served, pairs, tolerance=1e-4):
     answer = served(pairs)
     expected, probabilities = model.score(read_pairs(pairs))
-    np.testing.assert_allclose(answer["is_a"], expected["is_a"].fillna(0), atol=1e-4)
-    np.testing.assert_allclose(answer["probabilities"], probabilities, atol=1e-4)
+    np.testing.assert_allclose(answer["is_a"], expected["is_a"].fillna(0), atol=tolerance)
+    np.testing.assert_allclose(answer["probabilities"], probabilities, atol=tolerance)
     for name in ("relation", "x_source", "y_source", "y_definition"):
         assert [text.decode() for text in answer[name]] == expected[name].tolist()
 
@@ -81,7 +88,7 @@ def assert_survives_any_text(served):
     assert served(dict.fromkeys(COLUMNS, ()))["is_a"].shape == (0,)
 
 
-@pytest.mark.parametrize("name", [*ARCHITECTURES, "shipped"])
+@pytest.mark.parametrize("name", ARCHITECTURES)
 def test_an_export_answers_as_its_network_does(exported, name):
     model, served = exported(name)
     assert_served_as_predicted(model, served, PAIRS)
@@ -89,16 +96,28 @@ def test_an_export_answers_as_its_network_does(exported, name):
     graph = served.meta.graph_def.SerializeToString()
     assert b"_XlaMustCompile" not in graph
     assert b"CudnnRNN" not in graph
+    assert b"_Mkl" not in graph
     assert ("attention" in served.meta.signature_def) == model.network.has_attention
 
 
-@pytest.mark.parametrize("name", ["transformer", "shipped"])
-def test_an_export_is_close_to_predict_in_8_bits(exported, name):
-    model, served = exported(name)
-    _, expected = taxorel_tf.load(model.folder, dictionary=model.dictionary).score(
-        read_pairs(PAIRS)
-    )
-    np.testing.assert_allclose(served(PAIRS)["probabilities"], expected, atol=QUANTISED)
+def test_the_shipped_models_export_is_small_and_answers_as_predict_does(exported):
+    model, served = exported("shipped")
+    assert_served_as_predicted(model, served, PAIRS, ROUNDED)
+    assert_survives_any_text(served)
+    assert (b"_MklQuantizedConv2D" in served.meta.SerializeToString()) == has_integer_products()
+    assert sum(file.stat().st_size for file in served.folder.rglob("*")) < 120e6
+
+
+def test_a_row_gets_the_same_answer_alone_and_among_others(exported):
+    _, served = exported("shipped")
+    glossary = pd.read_csv(GLOSSARY, sep="\t")[:12]
+    pairs = PAIRS[:1].merge(glossary, "cross").assign(x_definition=glossary["definition"])
+    # Capitals are read alike, but the server does not remember them as the same text.
+    capitals = pairs.assign(x_definition=pairs["x_definition"].str.upper())
+    alone = [served(capitals[row : row + 1])["probabilities"][0] for row in range(len(pairs))]
+    apart = np.abs(served(pairs)["probabilities"] - alone).max(axis=1)
+    assert np.sum(apart > 1e-5) <= 1  # a last bit still tips a rounding now and then
+    assert apart.max() < ROUNDED
 
 
 @pytest.mark.parametrize("name", ["paper", "transformer"])
@@ -113,7 +132,7 @@ def test_a_request_of_many_runs_keeps_its_order(exported, name):
 
 def test_inputs_of_unlike_lengths_are_refused(exported):
     three, one = ["oak", "owl", "cat"], ["tree"]
-    with pytest.raises(tf.errors.InvalidArgumentError, match="Shapes of all inputs must match"):
+    with pytest.raises(LoaderError, match="Shapes of all inputs must match"):
         exported("paper")[1](dict(zip(COLUMNS, (three, one, three, one), strict=True)))
 
 
@@ -123,7 +142,7 @@ def test_eight_threads_each_get_their_own_answers(exported):
     with ThreadPoolExecutor(8) as threads:
         answers = [answer["probabilities"] for answer in threads.map(served, asked)]
     _, expected = model.score(read_pairs(pd.concat(asked)))
-    np.testing.assert_allclose(np.concatenate(answers), expected, atol=1e-4)
+    np.testing.assert_allclose(np.concatenate(answers), expected, atol=ROUNDED)
 
 
 def test_encodings_are_remembered_up_to_a_capacity():

@@ -72,6 +72,7 @@ def test_stop_words_are_function_words_only():
 
 def test_spellings_of_a_tag_give_one_language():
     assert {*map(Language.of, ["en", "EN", "en_US", "en-GB", "eng"])} == {ENGLISH}
+    assert Language.of("ger") is Language.of("de")
     assert pickle.loads(pickle.dumps(ENGLISH)) is ENGLISH
     with pytest.raises(TaxorelError, match="tag such as en"):
         Language.of("German")
@@ -79,7 +80,7 @@ def test_spellings_of_a_tag_give_one_language():
 
 @settings(derandomize=True, deadline=None)
 @given(
-    st.sampled_from(["en", "de", "fr", "ja", "th", "xx"]),
+    st.sampled_from(["en", "de", "fr", "ja", "th", "zu"]),
     st.text(st.characters() | st.sampled_from("猫のベッド (,ofß")),
 )
 def test_any_text_has_words_without_spaces_and_a_head(tag, text):

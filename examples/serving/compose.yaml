@@ -13,7 +13,7 @@ services:
       - --enable_batching=true
       - --batching_parameters_file=/config/batching.config
     environment:
-      TF_ENABLE_ONEDNN_OPTS: "1" # off by default on some processors, where it also helps
+      TF_ENABLE_ONEDNN_OPTS: "1" # off by default on some processors; see docs/serving.md
     ports: # TF Serving asks for no password, so only this machine may call it
       - 127.0.0.1:8500:8500
       - 127.0.0.1:8501:8501

@@ -138,7 +138,13 @@ def analyze(
     return error_analysis.analyze(model, table, positive=positive, all_pairs=all_pairs)
 
 
-def export(output: PathLike, *, checkpoint: ModelLike = None, language: str | None = None) -> Path:
+def export(
+    output: PathLike,
+    *,
+    checkpoint: ModelLike = None,
+    language: str | None = None,
+    portable: bool = False,
+) -> Path:
     """Write a SavedModel for TF Serving, with the model's glossary and, for English, WordNet.
 
     Args:
@@ -146,6 +152,7 @@ def export(output: PathLike, *, checkpoint: ModelLike = None, language: str | No
         checkpoint: A model's folder or a loaded model; by default the shipped one for the language.
         language: The tag of the language that will be served. By default it is the glossary's, or
             else the one that the checkpoint was trained on.
+        portable: Whether to multiply in 32 bits, which is slower but also runs on ARM and on GPUs.
 
     Returns:
         The new version's folder, numbered one past the highest in `output`.
@@ -162,4 +169,4 @@ def export(output: PathLike, *, checkpoint: ModelLike = None, language: str | No
     model = model_for(terms, checkpoint=loaded, language=language)
     from taxorel_tf.serving import export
 
-    return export.export(model, output)
+    return export.export(model, output, portable=portable)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from taxorel_tf.evaluation.measures import Task, decisions
+from taxorel_tf.language.rules import Language
 from taxorel_tf.language.text import lookup_key
 from taxorel_tf.models.labels import UNREADABLE
 from taxorel_tf.scoring import Model
@@ -17,12 +18,7 @@ Variant = tuple[int, str, str, str]  # row, side, definition, what changed
 _SENSES_TRIED, _PHRASES_TRIED = 8, 24
 _NO_RELATION = {"unrelated", "random", "false", "not_is_a", "0", "no", "none", "other", "negative"}
 _REVERSED = {"has_kind", "hyponym"}
-_OPENERS = (
-    "that|which|who|whose|where|with|without|of|in|on|for|from|by|to|as|at|and|or|having|used"
-)
-_PHRASE = re.compile(
-    rf"(?:\b(?:{_OPENERS}) +)*[^\s,;:().]+(?: +(?!(?:{_OPENERS})\b)[^\s,;:().]+){{0,3}}"
-)
+_WORD = r"[^\s,;:().、。，；：（）،؛]+"
 
 
 def analyze(
@@ -49,7 +45,7 @@ def analyze(
     if not all_pairs:
         table = table[~table["is_right"]]
 
-    omissions = _rescored(model, task, table, _omissions(table))
+    omissions = _rescored(model, task, table, _omissions(table, model.language))
     moved = omissions.loc[omissions["change"].abs().groupby(omissions["row"]).idxmax()].set_index(
         "row"
     )
@@ -96,10 +92,13 @@ def _is_reversed(task: Task) -> np.ndarray:
     return listed | task.pairs["label"].str.casefold().isin(_REVERSED).to_numpy()
 
 
-def _omissions(table: pd.DataFrame) -> Iterator[Variant]:
+def _omissions(table: pd.DataFrame, language: Language) -> Iterator[Variant]:
+    # A phrase is any words that open it, and then up to four others.
+    openers = "|".join(map(re.escape, sorted(language.phrase_openers))) or "(?!)"
+    phrases = re.compile(rf"(?:\b(?:{openers}) +)*{_WORD}(?: +(?!(?:{openers})\b){_WORD}){{0,3}}")
     for side in "xy":
         for row, definition in table[f"{side}_definition"].items():
-            for phrase in list(_PHRASE.finditer(definition))[:_PHRASES_TRIED]:
+            for phrase in list(phrases.finditer(definition))[:_PHRASES_TRIED]:
                 rest = " ".join((definition[: phrase.start()] + definition[phrase.end() :]).split())
                 if re.search(r"\w", rest):
                     yield row, side, rest, phrase[0]

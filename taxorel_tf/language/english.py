@@ -45,6 +45,10 @@ STOP_WORDS = frozenset(
 )
 # What follows one of these only describes the noun before it.
 PREPOSITIONS = frozenset({"of", "in", "for", "with", "by", "to", "on"})
+PHRASE_OPENERS = PREPOSITIONS | {
+    *("that", "which", "who", "whose", "where", "without", "from", "as", "at", "and", "or"),
+    *("having", "used"),
+}
 
 _SINGULARS = {plural: one for one, plurals in IRREGULAR_PLURALS.items() for plural in plurals}
 _PLURAL_S = re.compile(r"(?<=\w\w[^su])(?<!si)s$")

@@ -12,13 +12,12 @@ from threading import Lock
 import regex
 import Stemmer
 from icu4py.breakers import WordBreaker
-from icu4py.locale import Locale
 
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.language import english
+from taxorel_tf.language.tags import standard_tag
 from taxorel_tf.language.text import words
 
-_TAG = regex.compile(r"[a-zA-Z]{2,3}([-_][a-zA-Z0-9]{1,8})*")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
 # The codes under which Snowball and stopwords-iso know some languages.
 _FILED_UNDER = {"nb": "no", "nn": "no", "cmn": "zh", "yue": "zh", "pes": "fa", "arb": "ar"}
@@ -52,9 +51,11 @@ class Language:
     @staticmethod
     def of(tag: str) -> "Language":
         """The language of a tag such as "fr", "pt-BR", "en_US" or "deu"."""
-        if not _TAG.fullmatch(tag):
+        # The registry of tags takes a moment to load, which most runs can skip.
+        code = "en" if tag == "en" else standard_tag(tag).partition("-")[0]
+        if len(code) < 2:
             raise TaxorelError(f"the language must be a tag such as en, de or pt-BR, not {tag!r}")
-        return _by_code(Locale(tag.replace("_", "-").partition("-")[0]).language)
+        return _by_code(code)
 
     @property
     def is_english(self) -> bool:
@@ -91,6 +92,11 @@ class Language:
         return frozenset(
             one[0] for one in listed if len(one) == 1 and len(one[0]) <= _MAX_STOP_WORD_LETTERS
         )
+
+    @property
+    def phrase_openers(self) -> frozenset[str]:
+        """The words at which a definition is cut into phrases."""
+        return english.PHRASE_OPENERS if self.is_english else self.stop_words
 
     def head(self, term: str) -> str:
         """The `singular` of the word that names a term's kind.

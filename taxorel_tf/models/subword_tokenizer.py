@@ -1,4 +1,4 @@
-"""A sense as the word pieces of "term: definition", with the ids of the term's whole words."""
+"""A sense as the subword tokens of "term: definition", with the ids of the term's whole words."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -11,10 +11,11 @@ from taxorel_tf.language.english import singular_token
 from taxorel_tf.language.text import words
 from taxorel_tf.models.tokenizing import MAX_TEXT_CHARACTERS, Arrays
 
-MAX_TERM_PIECES, MAX_TERM_WORDS = 16, 4
-# The values of "roles": what each piece belongs to.
+MAX_TERM_TOKENS, MAX_TERM_WORDS = 16, 4
+# The values of "roles": what each token belongs to.
 TERM, DEFINITION, MARKER = 1, 2, 3
 UNKNOWN_WORD = 1
+_SAMPLED_TOKENS = 5000
 
 # Characters that a backbone can read, and letters that it cannot, for `regex` and for RE2.
 _LATIN = (r"[\p{Latin}\p{N}]", r"[^\P{L}\p{Latin}]")
@@ -35,14 +36,16 @@ class SubwordTokenizer:
 
     @cached_property
     def _word_ids(self) -> dict[str, int]:
-        return {word: place for place, word in enumerate(self.vocabulary, UNKNOWN_WORD + 1)}
+        return {word: index for index, word in enumerate(self.vocabulary, UNKNOWN_WORD + 1)}
 
     @cached_property
     def scripts(self) -> tuple[str, str]:
         """An English vocabulary has the letters of other scripts too, but none of their words."""
-        long = [piece for piece in self.tokenizer.get_vocab() if len(piece) > 4]
+        size = self.tokenizer.get_vocab_size()
+        sample = map(self.tokenizer.id_to_token, range(0, size, max(1, size // _SAMPLED_TOKENS)))
+        long = [token for token in sample if token and len(token) > 4]
         is_foreign = regex.compile(_LATIN[1]).search
-        foreign = sum(not piece.isascii() and bool(is_foreign(piece)) for piece in long)
+        foreign = sum(not token.isascii() and bool(is_foreign(token)) for token in long)
         return _ANY_SCRIPT if foreign > 0.05 * len(long) else _LATIN
 
     def singulars(self) -> np.ndarray:
@@ -54,15 +57,15 @@ class SubwordTokenizer:
         return table
 
     def __call__(self, terms: Sequence[str], definitions: Sequence[str]) -> Arrays:
-        pieces = np.zeros((len(terms), self.max_tokens), np.int32) - 1
-        roles = np.zeros_like(pieces)
+        ids = np.zeros((len(terms), self.max_tokens), np.int32) - 1
+        roles = np.zeros_like(ids)
         word_ids = np.zeros((len(terms), MAX_TERM_WORDS), np.int32)
-        split = zip(terms, self._pieces(terms), self._pieces(definitions), strict=True)
+        split = zip(terms, self._ids(terms), self._ids(definitions), strict=True)
         for row, (text, term, definition) in enumerate(split):
-            term = term[:MAX_TERM_PIECES]
+            term = term[:MAX_TERM_TOKENS]
             definition = definition[: self.max_tokens - len(term) - 3]
             length = len(term) + len(definition) + 3
-            pieces[row, :length] = [self.start, *term, self.colon, *definition, self.end]
+            ids[row, :length] = [self.start, *term, self.colon, *definition, self.end]
             roles[row, :length] = [
                 MARKER,
                 *[TERM] * len(term),
@@ -72,13 +75,11 @@ class SubwordTokenizer:
             ]
             last = words(text[:MAX_TEXT_CHARACTERS])[-MAX_TERM_WORDS:]
             word_ids[row, : len(last)] = [self._word_ids.get(word, UNKNOWN_WORD) for word in last]
-        return {"piece_ids": pieces + 1, "roles": roles, "word_ids": word_ids}
+        return {"piece_ids": ids + 1, "roles": roles, "word_ids": word_ids}
 
     def tokens(self, terms: Sequence[str], definitions: Sequence[str]) -> list[list[str]]:
         rows = self(terms, definitions)["piece_ids"].tolist()
-        return [
-            [self.tokenizer.id_to_token(piece - 1) or "" for piece in row if piece] for row in rows
-        ]
+        return [[self.tokenizer.id_to_token(one - 1) or "" for one in row if one] for row in rows]
 
     def knows(self, terms: Sequence[str]) -> np.ndarray:
         return self.reads(terms)
@@ -90,7 +91,7 @@ class SubwordTokenizer:
             [len(known.findall(text)) > len(foreign.findall(text)) for text in cut], bool
         )
 
-    def _pieces(self, texts: Sequence[str]) -> list[list[int]]:
+    def _ids(self, texts: Sequence[str]) -> list[list[int]]:
         # The space makes a byte-level tokenizer see the start of a word.
         spaced = [" " + text[:MAX_TEXT_CHARACTERS] for text in texts]
         encoded = self.tokenizer.encode_batch_fast(spaced, add_special_tokens=False)

@@ -86,7 +86,7 @@ def _graph(network: Network, function: Callable[[Tensors], Tensors], signature: 
 
 
 def _sample(network: Network) -> Arrays:
-    """Random pieces in the shape of a sense: they have the same outliers as real text."""
+    """Random tokens in the shape of a sense: they have the same outliers as real text."""
     tokens = network.tokenizer(["a"] * _SAMPLE_TEXTS, ["a " * 13] * _SAMPLE_TEXTS)
     ids, roles = (tokens[name][:, tokens["roles"][0] > 0] for name in ("piece_ids", "roles"))
     size = network.weights["backbone/vectors"].shape[0]

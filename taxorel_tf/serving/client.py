@@ -17,11 +17,20 @@ _ATTENTION = ("x_tokens", "x_weights", "y_tokens", "y_weights")
 
 
 class Client:
-    """The model at `url`, such as "http://localhost:8501/v1/models/taxorel[/versions/3]".
+    """A model that TF Serving serves.
 
-    Pairs go `batch_size` to a request, which fails after `timeout` seconds of silence. They go to
-    that URL alone: through no proxy that the environment names, and after no redirect. Headers,
-    certificates and proxies can be set on `session`.
+    Pairs go to `url` alone: through no proxy that the environment names, and after no redirect.
+    Headers, certificates and proxies can be set on `session`.
+
+    Args:
+        url: The model's REST address, which may end in "/versions/N".
+        batch_size: How many pairs go into one request.
+        timeout: The seconds of silence after which a request fails.
+
+    >>> client = Client("http://localhost:8501/v1/models/taxorel", batch_size=128)
+    >>> client.session.headers["Authorization"] = "Bearer a-token"
+    >>> client.predict([]).columns.tolist()[:4]  # no pairs, so nothing is sent
+    ['x', 'y', 'is_a', 'relation']
     """
 
     def __init__(self, url: str, *, batch_size: int = 64, timeout: float = 60) -> None:
@@ -37,12 +46,12 @@ class Client:
         self.session.trust_env = False
 
     def predict(self, pairs: PairsLike) -> pd.DataFrame:
-        """The table that `taxorel_tf.predict` gives."""
+        """The table that `taxorel_tf.predict` gives, for `pairs` in any form that it takes."""
         table = self._ask(SCORES, _PREDICTIONS, pairs)
         return table.assign(is_a=table["is_a"].astype(float).mask(table["relation"] == UNREADABLE))
 
     def attention(self, pairs: PairsLike) -> pd.DataFrame:
-        """For each side of each pair, lists of the chosen sense's tokens and of their weights."""
+        """A row for each of `pairs`, with lists of each side's tokens and of their weights."""
         table = self._ask(ATTENTION, _ATTENTION, pairs)
         for side in "xy":
             lengths = [sum(map(bool, tokens)) for tokens in table[f"{side}_tokens"]]

@@ -9,30 +9,37 @@ from pathlib import Path
 from filelock import FileLock
 
 from taxorel_tf.backend import tf
-from taxorel_tf.checkpoint import is_checkpoint
-from taxorel_tf.errors import TaxorelError, writing
+from taxorel_tf.checkpoint import CONFIG, is_checkpoint
+from taxorel_tf.errors import TaxorelError, reading, writing
+from taxorel_tf.models import ARCHITECTURES
 from taxorel_tf.models.labels import Labels
 from taxorel_tf.scoring import Model
 from taxorel_tf.serving.graph_dictionary import GraphDictionary
 from taxorel_tf.serving.signatures import Servable
 from taxorel_tf.serving.warm_up import write_warm_up
-from taxorel_tf.storage import PathLike, replacing
+from taxorel_tf.serving.weights import served_weights
+from taxorel_tf.storage import PathLike, check_writable, replacing
 
 log = logging.getLogger(__name__)
 
 
-def export(model: Model, output: PathLike) -> Path:
+def export(model: Model, output: PathLike, *, portable: bool = False) -> Path:
     """Write `output/<version>/`, one past the highest version there, and return it."""
     _check_place(Path(output))
+    check_writable(output)
     if any(source.name == "wikipedia" for source in model.dictionary.sources):
         raise TaxorelError("an export cannot carry Wikipedia; put those definitions in a glossary")
-    network, max_senses = model.network, model.checkpoint.learned.options["max_senses"]
+    if (architecture := model.checkpoint.architecture) not in ARCHITECTURES:
+        raise TaxorelError(f"{model.folder}: '{architecture}' is not a Keras model")
+    with reading(model.folder / CONFIG, KeyError, TypeError, ValueError):
+        weights = served_weights(model.checkpoint, portable=portable)
+    max_senses = model.checkpoint.learned.options["max_senses"]
     dictionary = None
     if max_senses:
         dictionary = GraphDictionary(
             model.dictionary, max_senses, with_wordnet=_carries_wordnet(model)
         )
-    servable = Servable(network, model.labels, dictionary)
+    servable = Servable(weights, model.labels, dictionary)
 
     with _next_version(Path(output)) as target, replacing(target) as draft:
         try:
@@ -41,6 +48,8 @@ def export(model: Model, output: PathLike) -> Path:
             raise OSError(error.message) from error
     if "glossary" in _trained_with(model) and model.dictionary.glossary is None:
         log.warning("The model was trained with a glossary; give --glossary to export it too")
+    if weights.rounds_states:
+        log.info("This export runs on x86-64, as TF Serving's image does; --portable runs anywhere")
     return target
 
 

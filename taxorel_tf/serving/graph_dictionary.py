@@ -47,11 +47,11 @@ class GraphDictionary(tf.Module):
 
         start = tf.gather(self.starts, tf.maximum(entry, 0))
         end = tf.where(looked_up, tf.gather(self.starts, entry + 1), start + 1)
-        places = tf.ragged.range(start, end, row_splits_dtype=tf.int32)
-        found = tf.gather(self.definitions, tf.gather(self.senses, places.values))
-        rows = places.value_rowids()
+        indices = tf.ragged.range(start, end, row_splits_dtype=tf.int32)
+        found = tf.gather(self.definitions, tf.gather(self.senses, indices.values))
+        rows = indices.value_rowids()
         otherwise = tf.gather(tf.where(has_own, given, terms), rows)
-        definitions = places.with_values(tf.where(tf.gather(looked_up, rows), found, otherwise))
+        definitions = indices.with_values(tf.where(tf.gather(looked_up, rows), found, otherwise))
 
         listed = tf.where(entry < self._glossary_entries, "glossary", "wordnet")
         return definitions, tf.where(looked_up, listed, tf.where(has_own, "given", "term"))

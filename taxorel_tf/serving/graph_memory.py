@@ -23,7 +23,7 @@ class Memory(tf.Module):
         self.table = tf.lookup.experimental.MutableHashTable(tf.string, tf.float32, missing)
 
     def __call__(self, keys: Any, compute: Callable[[Any], Tensors]) -> Tensors:
-        """The rows of all `keys`. `compute(places)` is asked for the new ones, if there are any."""
+        """The rows of all `keys`. `compute(indices)` is asked for any new ones."""
         found = tf.ensure_shape(self.table.lookup(keys), [None, sum(self._widths)])
         new = tf.where(tf.math.is_nan(found[:, 0]))
 

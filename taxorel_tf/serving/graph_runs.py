@@ -6,16 +6,31 @@ from typing import Any
 from taxorel_tf.backend import tf
 from taxorel_tf.models.network import Tensors
 
+_RUNS_AT_ONCE = 4
 
-def in_runs(function: Callable[[Any], Tensors], costs: Any, budget: int, specs: Tensors) -> Tensors:
+
+def in_runs(
+    function: Callable[[Any], Tensors],
+    costs: Any,
+    budget: int,
+    specs: Tensors,
+    *,
+    of_one_cost: bool = False,
+) -> Tensors:
     """`function(rows)` for all rows, of which there must be some, in their own order.
 
-    It is called on rows of like cost, about `budget` at a time. `specs` describe what it returns:
-    a row for each of `rows`, and all other dimensions fixed.
+    It is called on rows of like cost, or `of_one_cost`, about `budget` at a time. `specs` describe
+    what it returns: a row for each of `rows`, and all other dimensions fixed.
     """
     order = tf.argsort(costs, stable=True)
-    spent = tf.cumsum(tf.cast(tf.gather(costs, order), tf.int64), exclusive=True)
-    sizes = tf.unique_with_counts(spent // budget).count
+    rising = tf.cast(tf.gather(costs, order), tf.int64)
+    spent = tf.cumsum(rising, exclusive=True)
+    if of_one_cost:  # each cost starts a run, with the whole budget
+        first = tf.searchsorted(rising, rising, out_type=tf.int64)
+        run_of_row = first + (spent - tf.gather(spent, first)) // tf.maximum(rising, budget)
+    else:
+        run_of_row = spent // budget
+    sizes = tf.unique_with_counts(run_of_row).count
     starts = tf.cumsum(sizes, exclusive=True)
 
     def advance(run: Any, parts: Tensors) -> tuple[Any, Tensors]:
@@ -29,10 +44,10 @@ def in_runs(function: Callable[[Any], Tensors], costs: Any, budget: int, specs: 
         for name, spec in specs.items()
     }
     _, parts = tf.while_loop(
-        lambda run, _: run < tf.size(sizes), advance, (0, empty), parallel_iterations=1
+        lambda run, _: run < tf.size(sizes), advance, (0, empty), parallel_iterations=_RUNS_AT_ONCE
     )
-    places = tf.math.invert_permutation(order)
-    return {name: tf.gather(array.concat(), places) for name, array in parts.items()}
+    indices = tf.math.invert_permutation(order)
+    return {name: tf.gather(array.concat(), indices) for name, array in parts.items()}
 
 
 def padded(rows: Any, width: int) -> Any:

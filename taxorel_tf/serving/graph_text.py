@@ -3,7 +3,7 @@
 import sys
 import unicodedata
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from taxorel_tf.backend import tf
@@ -12,6 +12,8 @@ from taxorel_tf.models.tokenizing import MAX_TEXT_CHARACTERS
 from taxorel_tf.models.words import lookup_table
 
 _WHITE_SPACE = r"[\s\pZ\x0b\x1c-\x1f\x85]"
+# A Korean syllable that is spelled letter by letter, or a character with its marks.
+_CLUSTER = r"[\x{1100}-\x{1112}][\x{1161}-\x{1175}][\x{11A8}-\x{11C2}]?|\PM\pM*"
 
 
 @cache
@@ -31,11 +33,25 @@ class Folding(tf.Module):
         self.replacements = tf.Variable(list(changes.values()), trainable=False)
 
     def __call__(self, texts: Any) -> Any:
-        characters = tf.strings.unicode_split(texts, "UTF-8")
-        place = self.table.lookup(characters.values)
-        replaced = tf.gather(self.replacements, tf.maximum(place, 0))
-        folded = characters.with_values(tf.where(place >= 0, replaced, characters.values))
+        characters = self._split(texts)
+        index = self.table.lookup(characters.values)
+        replaced = tf.gather(self.replacements, tf.maximum(index, 0))
+        folded = characters.with_values(tf.where(index >= 0, replaced, characters.values))
         return tf.strings.reduce_join(folded, axis=1)
+
+    def _split(self, texts: Any) -> Any:
+        return tf.strings.unicode_split(texts, "UTF-8")
+
+
+class Composing(Folding):
+    """Joins letters and their accents, as a table's cells are read (NFC)."""
+
+    def __init__(self) -> None:
+        decomposed = (unicodedata.normalize("NFD", one) for one in characters_in_use())
+        super().__init__(partial(unicodedata.normalize, "NFC"), decomposed)
+
+    def _split(self, texts: Any) -> Any:
+        return tf.strings.split(tf.strings.regex_replace(texts, _CLUSTER, "\\0\x01"), "\x01")
 
 
 @cache

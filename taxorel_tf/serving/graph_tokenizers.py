@@ -14,7 +14,11 @@ from taxorel_tf.models.network import Tensors
 from taxorel_tf.models.subword_tokenizer import SubwordTokenizer
 from taxorel_tf.models.tokenizing import Tokenizer
 from taxorel_tf.models.words import MAX_WORDS, WordTokenizer, lookup_table
-from taxorel_tf.serving.graph_text import Folding, characters_in_use, word_folding
+from taxorel_tf.serving.graph_text import word_folding
+from taxorel_tf.serving.graph_unigram import Unigram
+from taxorel_tf.serving.graph_wordpiece import WordPiece
+
+_SPLITTERS = {"WordPiece": WordPiece, "Unigram": Unigram}
 
 
 class GraphWords(tf.Module):
@@ -33,51 +37,34 @@ class GraphWords(tf.Module):
         return tf.ones_like(texts, tf.bool)
 
 
-class GraphPieces(tf.Module):
-    """WordPiece. The backbone's own normaliser is asked about each character, to make a table."""
-
+class GraphSubwords(tf.Module):
     tokens_a_run = 512
 
     def __init__(self, tokenizer: SubwordTokenizer) -> None:
         super().__init__()
         own = tokenizer.tokenizer
         model = json.loads(own.to_str())["model"]
-        if model["type"] != "WordPiece":
+        if model["type"] not in _SPLITTERS:
             raise TaxorelError(
-                f"only WordPiece backbones can be exported, not {model['type']} ones"
+                f"a backbone can be exported if its tokenizer is {' or '.join(_SPLITTERS)}, "
+                f"but this one's is {model['type']}"
             )
         self._tokenizer, self.width = tokenizer, tokenizer.max_tokens
-        self._longest_word, self._prefix = (
-            model["max_input_chars_per_word"],
-            model["continuing_subword_prefix"],
-        )
-        self._unknown = model["vocab"][model["unk_token"]]
-        by_id = sorted(model["vocab"], key=model["vocab"].get)
-        self._longest_piece = max(map(len, by_id))
-        self.piece_table, self.piece_names = (
-            lookup_table(by_id),
-            tf.Variable(["", *by_id], trainable=False),
-        )
+        self.split = _SPLITTERS[model["type"]](own, model, tokenizer.max_tokens)
+        names = map(own.id_to_token, range(own.get_vocab_size()))
+        self.token_names = tf.Variable(["", *names], trainable=False)
         self.word_table = lookup_table(
             tokenizer.vocabulary, first=subword_tokenizer.UNKNOWN_WORD + 1
         )
         self.fold_words = word_folding()
 
-        def fold(character: str) -> str:
-            # Between two letters, it shows whether the character splits a word.
-            normal = own.normalizer.normalize_str(f"a{character}a")
-            return " ".join(word for word, _ in own.pre_tokenizer.pre_tokenize_str(normal))[1:-1]
-
-        private = (chr(code) for code in range(0xE000, 0xF900))  # the normaliser drops these
-        self.fold = Folding(fold, [*characters_in_use(), *private])
-
     def __call__(self, terms: Any, definitions: Any) -> Tensors:
-        both = self._pieces(tf.concat([terms, definitions], 0))
-        term = both[: tf.size(terms), : subword_tokenizer.MAX_TERM_PIECES]
+        both = self.split(tf.concat([terms, definitions], 0))
+        term = both[: tf.size(terms), : subword_tokenizer.MAX_TERM_TOKENS]
         definition = both[tf.size(terms) :]
         room = self._tokenizer.max_tokens - 3 - term.row_lengths()
-        place = tf.ragged.range(definition.row_lengths())
-        definition = tf.ragged.boolean_mask(definition, place < room[:, None])
+        position = tf.ragged.range(definition.row_lengths())
+        definition = tf.ragged.boolean_mask(definition, position < room[:, None])
 
         one = tf.ones([tf.size(terms), 1], tf.int32)
         start, colon, end = (
@@ -95,7 +82,7 @@ class GraphPieces(tf.Module):
         ids = (tf.concat([start, term, colon, definition, end], 1) + 1).to_tensor()
         return {
             "piece_ids": ids,
-            "tokens": tf.gather(self.piece_names, ids),
+            "tokens": tf.gather(self.token_names, ids),
             "roles": tf.concat(roles, 1).to_tensor(),
             "word_ids": tf.maximum(
                 self.word_table.lookup(words), subword_tokenizer.UNKNOWN_WORD
@@ -109,52 +96,9 @@ class GraphPieces(tf.Module):
         )
         return left_without_known < left_without_foreign
 
-    def _pieces(self, texts: Any) -> Any:
-        """Ragged ids. Every word takes its longest known piece, round after round, all at once."""
-        by_text = tf.strings.split(self.fold(texts))[:, : self._tokenizer.max_tokens]
-        words = by_text.values
-        lengths = tf.strings.length(words, "UTF8_CHAR")
-        sizes = tf.range(self._longest_piece, 0, -1)
 
-        def take_a_piece(word: Any, start: Any, owners: Any, ids: Any) -> tuple[Any, ...]:
-            left = tf.gather(lengths, word) - start
-            rest = tf.strings.substr(tf.gather(words, word), start, left, "UTF8_CHAR")
-            tried = tf.strings.substr(
-                rest[:, None], sizes * 0, sizes, "UTF8_CHAR"
-            )  # [words, sizes]
-            found = self.piece_table.lookup(tf.where(start > 0, self._prefix, "")[:, None] + tried)
-            best = tf.argmax(found >= 0, axis=1, output_type=tf.int32)
-            piece, size = tf.gather(found, best, batch_dims=1), tf.gather(sizes, best)
-            goes_on = (piece >= 0) & (size < left)
-            return (
-                *(tf.boolean_mask(values, goes_on) for values in (word, start + size)),
-                *(tf.concat(parts, 0) for parts in ([owners, word], [ids, piece])),
-            )
-
-        every = tf.range(tf.size(words))
-        lengths, too_long = tf.minimum(lengths, self._longest_word), lengths > self._longest_word
-        *_, owners, ids = tf.while_loop(
-            lambda word, *_: tf.size(word) > 0,
-            take_a_piece,
-            (every, every * 0, every[:0], every[:0]),
-            shape_invariants=(tf.TensorShape([None]),) * 4,
-        )
-        # A word with any part unknown is one unknown piece. The first round took every word.
-        failed = too_long | (tf.math.unsorted_segment_min(ids, owners, tf.size(words)) < 0)
-        failed = tf.gather(failed, owners)
-        kept = ~failed | (tf.range(tf.size(ids)) < tf.size(words))
-        owners, ids = (
-            tf.boolean_mask(v, kept) for v in (owners, tf.where(failed, self._unknown, ids))
-        )
-        order = tf.argsort(tf.cast(owners, tf.int64) * 2**32 + tf.range(tf.size(owners, tf.int64)))
-        rows = tf.gather(by_text.value_rowids(), tf.gather(owners, order))
-        return tf.RaggedTensor.from_value_rowids(
-            tf.gather(ids, order), rows, by_text.nrows(), validate=False
-        )
-
-
-def graph_tokenizer(tokenizer: Tokenizer) -> GraphWords | GraphPieces:
+def graph_tokenizer(tokenizer: Tokenizer) -> GraphWords | GraphSubwords:
     if isinstance(tokenizer, SubwordTokenizer):
-        return GraphPieces(tokenizer)
+        return GraphSubwords(tokenizer)
     assert isinstance(tokenizer, WordTokenizer)
     return GraphWords(tokenizer)

@@ -6,7 +6,7 @@ from typing import Any
 from taxorel_tf.backend import tf
 from taxorel_tf.models.keras_classifier import traced
 from taxorel_tf.models.labels import UNREADABLE, Labels
-from taxorel_tf.models.network import Network, Tensors, specs
+from taxorel_tf.models.network import Tensors, specs
 from taxorel_tf.models.tokenizing import UNCOUNTED_INPUTS
 from taxorel_tf.serving.graph_dictionary import GraphDictionary
 from taxorel_tf.serving.graph_memory import Memory
@@ -14,6 +14,7 @@ from taxorel_tf.serving.graph_runs import in_runs, padded, trimmed
 from taxorel_tf.serving.graph_text import cleaned, cut
 from taxorel_tf.serving.graph_tokenizers import graph_tokenizer
 from taxorel_tf.serving.protocol import ATTENTION, INPUTS, SCORES
+from taxorel_tf.serving.weights import ServedWeights
 
 _BYTES_A_RUN, _REMEMBERED_SENSES = 2**18, 2**15
 _STRINGS = tf.TensorSpec([None], tf.string)
@@ -23,12 +24,13 @@ class Servable(tf.Module):
     """Holds a network's variables but not its Keras models: the C++ loader fails on those."""
 
     def __init__(
-        self, network: Network, labels: Labels, dictionary: GraphDictionary | None
+        self, weights: ServedWeights, labels: Labels, dictionary: GraphDictionary | None
     ) -> None:
         super().__init__()
+        network, self._is_rounded = weights.network, weights.rounds_states
         self._network = lambda: network  # a function, so that saving does not follow it
         self._names, self._is_a = tf.constant(labels.names), tf.constant(labels.is_a)
-        self.weights = [weight.value for weight in network.weights.values()]
+        self.weights = weights.variables
         self.tokenizer = graph_tokenizer(network.tokenizer)
         self.dictionary = dictionary
         self.memory = Memory(self._encoding(), _REMEMBERED_SENSES)
@@ -124,7 +126,9 @@ class Servable(tf.Module):
 
         counted = [tokenized[name] for name in self._ids() if name not in UNCOUNTED_INPUTS]
         lengths = tf.math.count_nonzero(tf.concat(counted, 1), axis=1)
-        return in_runs(encode, lengths, self.tokenizer.tokens_a_run, self._encoding())
+        # Padding would move a sum by a bit, and rounding to 8 bits can make much of that.
+        budget = self.tokenizer.tokens_a_run
+        return in_runs(encode, lengths, budget, self._encoding(), of_one_cost=self._is_rounded)
 
     def _encoding(self) -> Tensors:
         """The specs of a sense's features, and of any "attention".

@@ -31,7 +31,7 @@ from taxorel_tf.models import ARCHITECTURES
 from taxorel_tf.models.interface import Examples
 from taxorel_tf.models.labels import Labels
 from taxorel_tf.models.settings import Settings
-from taxorel_tf.storage import PathLike
+from taxorel_tf.storage import PathLike, check_writable
 from taxorel_tf.training.defaults import with_defaults
 from taxorel_tf.training.fine_tuning import report_outcome
 from taxorel_tf.training.workspace import check_target, fingerprint, workspace
@@ -53,6 +53,7 @@ def train(
         known = ", ".join([*ARCHITECTURES, *BASELINES])
         raise TaxorelError(f"unknown architecture '{name}'; choose from {known}")
     settings = with_defaults(settings)
+    check_writable(checkpoint)
     tables = [read_pairs(pairs, labelled=True) for pairs in (train_pairs, val_pairs)]
     labels = _labels(tables, settings.positive)
     check_target(Path(checkpoint))
