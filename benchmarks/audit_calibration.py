@@ -12,19 +12,26 @@ from scipy.special import expit
 from taxorel_tf.curation.audit.change_scores import judged_changes
 from taxorel_tf.curation.audit.context_features import removal_features
 from taxorel_tf.curation.audit.edge_features import compare
-from taxorel_tf.curation.audit.edge_findings import WARNINGS_AN_EDGE
-from taxorel_tf.curation.audit.edge_scores import judged_absent
+from taxorel_tf.curation.audit.edge_findings import (
+    NOTES_AN_EDGE,
+    WARNINGS_AN_EDGE,
+    with_denials,
+    with_levels,
+)
+from taxorel_tf.curation.audit.edge_scores import judged_absent, judged_edges
 from taxorel_tf.curation.audit.fault_rate import chance_of_fault, either, fault_rate
 from taxorel_tf.curation.audit.judges import Judges, Thresholds
-from taxorel_tf.curation.audit.missing_edges import MISSING_AN_EDGE, proposable
+from taxorel_tf.curation.audit.missing_edges import MISSING_AN_EDGE, proposable, worth_proposing
 from taxorel_tf.curation.features.candidate_table import PAIR
 from taxorel_tf.curation.learning.fitting import Rule, refined, yes_or_no_loss
 
 STIFFNESS = 10.0
 # One decision about a parent moves many children, so each of those counts for less.
 REORGANISED_WEIGHT = 0.3
-# Of sound edges: how many may get a note, and be firmly denied. Of right changes: a warning.
-NOTES_AN_EDGE, DENIED_SHARE, FALSE_ALARMS = 0.01, 0.02, 0.03
+# A threshold admits this many times what its cap does, since scores shift between taxonomies.
+SLACK = 3
+# How many sound edges may be firmly denied, and how many right changes get a warning.
+DENIED_SHARE, FALSE_ALARMS = 0.02, 0.03
 PLANTED_RATE, PLANTED_PRECISION = 0.05, 0.93
 WRONG_CHANGES = 0.1
 
@@ -54,21 +61,34 @@ def calibrated(found: Sequence[Example], held_out: Mapping[str, Judges]) -> dict
     }
     right, wrong = (changes["score"][changes["is_real"] == is_so] for is_so in (False, True))
     sure, precision = _sure(planted)
+    sizes = edges.groupby(level=0).size()
+
+    def typical(table: pd.DataFrame, cap: float) -> float:
+        """The lowest score within the slackened cap, in the median taxonomy."""
+        counts = np.ceil(SLACK * cap * sizes).astype(int)
+        return np.median([table["score"][n].nlargest(count).min() for n, count in counts.items()])
+
     thresholds = Thresholds(
         sure=sure,
-        warning=edges["score"].quantile(1 - 1.5 * WARNINGS_AN_EDGE),
-        note=edges["score"].quantile(1 - NOTES_AN_EDGE),
-        missing=absent["score"].nlargest(int(MISSING_AN_EDGE * len(edges))).min(),
+        warning=typical(edges, WARNINGS_AN_EDGE),
+        note=typical(edges, NOTES_AN_EDGE),
+        missing=typical(absent, MISSING_AN_EDGE),
         change=right.quantile(1 - FALSE_ALARMS),
         denied=float(np.clip(edges["is_a"].quantile(DENIED_SHARE), 0.1, 0.3)),
     )
-    is_warned = _among_worst(edges, edges, WARNINGS_AN_EDGE, thresholds.warning)
-    is_known, is_noted = edges["weight"] > 0, ~is_warned & (edges["score"] >= thresholds.note)
-    is_proposed = _among_worst(absent, edges, MISSING_AN_EDGE, thresholds.missing)
+    sounds = [example.sound for example, _ in whole]
+    listed = pd.concat(
+        with_levels(with_denials(one.taxonomy, one.encoded, edges.loc[n], thresholds), thresholds)
+        for n, one in enumerate(sounds)
+    )
+    by_level = listed[listed["weight"] > 0].groupby("level")["is_real"].mean()
+    proposed = pd.concat(
+        worth_proposing(absent.loc[n], one.encoded, thresholds) for n, one in enumerate(sounds)
+    )
     shares = {
-        "warning": edges["is_real"][is_warned & is_known].mean(),
-        "note": edges["is_real"][is_noted & is_known].mean(),
-        "missing": absent["is_real"][is_proposed].mean(),
+        "warning": by_level["warning"],
+        "note": by_level["note"],
+        "missing": proposed["is_real"].mean(),
         "planted": precision,
         "wrong changes": (wrong >= thresholds.change).mean(),
         "right changes": (right >= thresholds.change).mean(),
@@ -82,9 +102,11 @@ def calibrated(found: Sequence[Example], held_out: Mapping[str, Judges]) -> dict
 def _edges(example: Example, judges: Judges) -> list[pd.DataFrame]:
     """The present edges, their features, and present and planted edges as in a damaged copy."""
     sound = example.sound
-    features = compare(sound.encoded, sound.table, judges.ranker(sound.table.features), sound.edges)
-    tried = sound.edges.assign(misplaced=judges.misplaced(features), is_a=expit(features["is_a"]))
-    edges = tried[tried["kind"] == "present"]
+    scores = judges.ranker(sound.table.features)
+    features = compare(sound.encoded, sound.table, scores, sound.edges)
+    tried = sound.edges.assign(misplaced=judges.misplaced(features))
+    present = tried.loc[tried["kind"] == "present", PAIR]
+    edges = judged_edges(sound.encoded, judges, sound.table, scores, present)
     fates = _with_ids(sound, edges).merge(example.history.edges.drop_duplicates(EDGE), how="left")
     weights = {"kept": 1, "removed": 1, "reorganised": REORGANISED_WEIGHT}
     misplaced = edges["misplaced"].to_numpy()
@@ -129,9 +151,3 @@ def _sure(planted: pd.DataFrame) -> tuple[float, float]:
     precision = (weights * (planted["kind"] != "present")).cumsum() / weights.cumsum()
     last = np.flatnonzero((precision >= PLANTED_PRECISION) & (scores >= 0.5))[-1]
     return scores.iloc[last], precision.iloc[last]
-
-
-def _among_worst(table: pd.DataFrame, edges: pd.DataFrame, share: float, least: float) -> pd.Series:
-    ranks = table["score"].groupby(level=0).rank(ascending=False, method="first")
-    sizes = edges.groupby(level=0).size().to_numpy()[table.index.codes[0]]
-    return (ranks <= share * sizes) & (table["score"] >= least)

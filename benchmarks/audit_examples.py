@@ -22,7 +22,8 @@ from taxorel_tf.taxonomy.releases import Releases
 # Slices of one source teach much the same, so the smallest are taken, up to this many edges.
 EDGES_A_SOURCE = 5000
 CHILDREN_PLANTED, DROPPED_SHARE = 1200, 0.12
-BRANCHES_A_TAXONOMY, BRANCH_SIZES = 8, (15, 120)
+BRANCHES_A_TAXONOMY, BRANCH_SIZES = 6, (15, 120)
+CONCEPTS_A_LOOSE_SOURCE, SIBLINGS_KEPT = 350, 10
 
 
 @dataclass
@@ -62,6 +63,15 @@ def training_histories(data: Path) -> Iterator[tuple[str, History]]:
             yield source, history
 
 
+def loose_taxonomies(data: Path) -> Iterator[tuple[str, Taxonomy]]:
+    """The corpus's thesauri and product trees, of which history has none."""
+    listed = read_tsv(data / "corpus/SOURCES.tsv")
+    for name in listed["name"][listed["edge_kind"].str.startswith("loose")]:
+        table = read_tsv(data / f"corpus/{name}.tsv.gz").query("language == 'en'")
+        table = table.assign(parent=table["parents"].str.split("|")).explode("parent")
+        yield name, read_taxonomy(table[["id", "term", "definition", "parent"]])
+
+
 def examples(data: Path, encoder: Encoder) -> Iterator[Example]:
     random = np.random.default_rng(0)
 
@@ -72,11 +82,13 @@ def examples(data: Path, encoder: Encoder) -> Iterator[Example]:
         taxonomy = read_taxonomy(history.taxonomy)
         yield Example(source, *samples(taxonomy), history, _changed(taxonomy, history, encoder))
         for number in range(BRANCHES_A_TAXONOMY):
-            branch = _branch(taxonomy, random)
+            branch = _branch(taxonomy, int(np.exp(random.uniform(*np.log(BRANCH_SIZES)))), random)
             if number % 2:
                 names = [replace(concept, definition="") for concept in branch.concepts]
                 branch = replace(branch, concepts=names)
             yield Example(source, *samples(branch))
+    for source, taxonomy in loose_taxonomies(data):
+        yield Example(source, *samples(_branch(taxonomy, CONCEPTS_A_LOOSE_SOURCE, random)))
 
 
 def _sample(
@@ -155,18 +167,20 @@ def _planted(
     return trials[(trials["parent"] >= 0) & encoded.readable[trials["parent"]]]
 
 
-def _branch(taxonomy: Taxonomy, random: np.random.Generator) -> Taxonomy:
-    """A small taxonomy: some concepts under one node, with all that lies between."""
+def _branch(taxonomy: Taxonomy, size: int, random: np.random.Generator) -> Taxonomy:
+    """Some concepts under one node, with all that lies between; or else under the largest roots."""
     graph = Graph.of(taxonomy)
-    size = int(np.exp(random.uniform(*np.log(BRANCH_SIZES))))
-    for top in random.permutation(np.unique(graph.edges[:, 1])).tolist():
-        if len(graph.descendants(top)) >= size:
-            break
-    kept, frontier = {top}, list(graph.children[top])
+    inner = random.permutation(np.unique(graph.edges[:, 1])).tolist()
+    sizes = {node: len(graph.descendants(node)) for node in inner}
+    tops = [node for node in inner if sizes[node] >= size][:1]
+    if not tops:
+        roots = sorted((node for node in inner if not graph.parents[node]), key=sizes.get)[::-1]
+        tops = roots[: 1 + np.searchsorted(np.cumsum([sizes[root] for root in roots]), size)]
+    kept, frontier = set(tops), [child for top in tops for child in graph.children[top]]
     while frontier and len(kept) < size:
         if (node := frontier.pop(random.integers(len(frontier)))) not in kept:
             kept.add(node)
-            frontier += random.permutation(graph.children[node])[:6].tolist()
+            frontier += random.permutation(graph.children[node])[:SIBLINGS_KEPT].tolist()
     ids = [concept.id for concept in taxonomy.concepts]
     links = [(ids[low], ids[up]) for low in sorted(kept) for up in graph.parents[low] if up in kept]
     return Taxonomy.of([taxonomy.concepts[node] for node in sorted(kept)], links)

@@ -2,8 +2,8 @@
 
     python benchmarks/fit_audit.py --checkpoint=DIR --data=DIR
 
-It learns from DIR/history/train. Whatever is calibrated sees only scores from networks that did
-not learn from the same source.
+It learns from DIR/history/train and parts of DIR/corpus. Whatever is calibrated sees only scores
+from networks that did not learn from the same source.
 """
 
 import logging
@@ -123,5 +123,5 @@ def main(flags: Namespace) -> None:
 if __name__ == "__main__":
     parser = Parser(description=__doc__, formatter_class=RawDescriptionHelpFormatter)
     parser.add_argument("--checkpoint", required=True, metavar="DIR")
-    parser.add_argument("--data", required=True, metavar="DIR", help="holds history/")
+    parser.add_argument("--data", required=True, metavar="DIR", help="holds history/ and corpus/")
     run_main(main, parser)

@@ -13,28 +13,28 @@ from taxorel_tf.curation.matrices import cosines, divided, paired, strongest
 
 _ABSENT_A_CHILD, _PARENTS_FOLLOWED = 3, 3
 _MAX_PARENTS, _MAX_CHILDREN = 4, 20
-_GAIN_FEATURES = ["words in lineage", "ancestors held", "rewrite consistency", "same head", "share"]
+_GAIN_FEATURES = ["words in lineage", "rewrite consistency", "children", "siblings"]
 
 
 def removal_features(encoded: EncodedTaxonomy, edges: pd.DataFrame) -> pd.DataFrame:
     """`edges` has all present ones, with the log-odds `misplaced`. Faults come in families."""
     child, parent = edges[PAIR].to_numpy().T
-    misplaced = (edges["misplaced"] - edges["misplaced"].median()).to_numpy()
+    misplaced = (edges["misplaced"] - edges["misplaced"].mean()).to_numpy()
 
     def among_the_others(family: np.ndarray) -> np.ndarray:
         return (np.bincount(family, misplaced)[family] - misplaced) / np.bincount(family)[family]
 
-    levels = np.log1p(encoded.graph.levels)
-    return as_table(
+    features = as_table(
         {
             "misplaced": misplaced,
             "siblings misplaced": among_the_others(parent),
             "co-parents misplaced": among_the_others(child),
             "parents": np.log(np.diff(encoded.up.indptr)[child].clip(max=_MAX_PARENTS)),
             "children": np.log1p(encoded.child_counts[child].clip(max=_MAX_CHILDREN)),
-            "depth": levels[parent] - np.median(levels[parent]),
         }
     )
+    # Only what sets an edge apart within its taxonomy carries over to another.
+    return features - features.mean()
 
 
 def gain_features(features: pd.DataFrame, dropped: np.ndarray) -> pd.DataFrame:

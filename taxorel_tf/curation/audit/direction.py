@@ -19,10 +19,9 @@ def upside_down(taxonomy: Taxonomy, encoded: EncodedTaxonomy) -> list[Finding]:
         return []
     sample = np.argsort(encoded.hashes[child] ^ encoded.hashes[parent], kind="stable")[:_SAMPLE]
     low, high = child[sample], parent[sample]
-    # Each end is read without the other's name, which a description may hold.
-    low, high = (
-        encoded.descriptions.rows(children=a, parents=b) for a, b in ((high, low), (low, high))
-    )
+    # Neither end is read with its path or with the other's name, which would give the answer away.
+    rows = encoded.descriptions.peer_rows
+    low, high = rows(children=high, peers=low), rows(children=low, peers=high)
     forward, backward = (relations(encoded, *ends)["is_a"] for ends in ((low, high), (high, low)))
     share = float(np.mean(backward > forward))
     has_the_shape = len(encoded.inner) > len(encoded.children)

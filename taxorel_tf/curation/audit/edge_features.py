@@ -138,6 +138,6 @@ def _beside_siblings(
     count = sizes[row] - (own >= 0)
     columns = {}
     for name, value in values.items():
-        totals = np.bincount(family, value, len(parents))[row] - np.append(value, 0)[own]
+        totals = np.bincount(family, value, len(parents))[row] - np.pad(value, (0, 1))[own]
         columns[f"siblings' {name}"] = totals / count.clip(1)
     return columns | {"is_a over siblings": (is_a - columns["siblings' is_a"]) * (count > 0)}

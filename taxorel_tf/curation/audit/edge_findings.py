@@ -16,8 +16,8 @@ from taxorel_tf.review.findings import Finding
 from taxorel_tf.taxonomy.concepts import Taxonomy
 
 UNREMARKABLE = "Nothing stands out."
-# Of the edges that are not surely wrong, at most this share is warned of.
-WARNINGS_AN_EDGE = 0.002
+# An edge that is not likely to be wrong is listed only if it is among so many of the worst.
+WARNINGS_AN_EDGE, NOTES_AN_EDGE = 0.0018, 0.01
 
 _REASONS = {
     "part_of": "“{child}” reads as a part of “{parent}”, not a kind of it.",
@@ -61,12 +61,13 @@ def with_levels(edges: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
     denial = (1 - edges["is_a"]) / (1 + (edges["is_denied"].sum() - 1) / _DENIALS_TO_HALVE)
     score = edges["score"].mask(edges["is_denied"], np.maximum(edges["score"], denial * ACCEPTED))
     score = score.mask(edges["is_excused"] & (score < thresholds.sure), score / 2)
-    is_among_worst = score.rank(ascending=False, method="first") <= WARNINGS_AN_EDGE * len(edges)
-    is_warning = (score >= thresholds.sure) | (is_among_worst & (score >= thresholds.warning))
-    is_note = edges["is_denied"] | (score >= thresholds.note)
-    return edges.assign(
-        score=score, level=np.select([is_warning, is_note], ["warning", "note"], "")
+    rank = score.rank(ascending=False, method="first") / len(edges)
+    is_warning = (score >= thresholds.sure) | (rank <= WARNINGS_AN_EDGE) & (
+        score >= thresholds.warning
     )
+    is_note = (score >= thresholds.sure / 2) | (rank <= NOTES_AN_EDGE) & (score >= thresholds.note)
+    level = np.select([is_warning, is_note | edges["is_denied"]], ["warning", "note"], "")
+    return edges.assign(score=score, level=level)
 
 
 def doubtful_edges(

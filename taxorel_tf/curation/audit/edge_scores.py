@@ -110,7 +110,10 @@ def judged_absent(
     absent = absent.assign(
         is_a=expit(features["is_a"]),
         lead=features["lead over the parent"],
-        contains_child=features["whole child in term"] > 0,
+        # "Kettle Filters" and "Kettles" share a word, and yet neither is a kind of the other.
+        is_by_modifier=(features["whole child in term"] > 0)
+        | (features["all words in name"] > features["same head"])
+        & (features["rewrite consistency"] < 0.5),
         dropped=judges.dropped(features),
     )
     return absent, gain_features(features, absent["dropped"].to_numpy())

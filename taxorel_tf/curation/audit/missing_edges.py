@@ -14,15 +14,14 @@ from taxorel_tf.review.findings import Finding, Named
 from taxorel_tf.taxonomy.concepts import Taxonomy
 
 # An absent edge is proposed if it is likely to belong, or else is among a taxonomy's best few.
-_LIKELY, MISSING_AN_EDGE = 0.5, 0.007
+_LIKELY, MISSING_AN_EDGE = 0.5, 0.005
 # Many taxonomies have several roots by design, so a branch's parent must be all but certain.
 _BRANCH_IS_A = 0.8
 
 
 def proposable(taxonomy: Taxonomy, encoded: EncodedTaxonomy, absent: pd.DataFrame) -> pd.DataFrame:
     """Each child's best absent edge that neither the model nor the file speaks against."""
-    # A name that holds the child's, as "Kettle Accessories" does, is not a broader one.
-    absent = absent[(absent["is_a"] >= ACCEPTED) & ~absent["contains_child"]]
+    absent = absent[(absent["is_a"] >= ACCEPTED) & ~absent["is_by_modifier"]]
     child, parent = absent[PAIR].to_numpy().T
     is_open = Proposals(taxonomy, encoded).are_open(child, parent)
     # If a namesake of the child is under that parent, or of the parent above that child, then a
@@ -40,13 +39,20 @@ def proposable(taxonomy: Taxonomy, encoded: EncodedTaxonomy, absent: pd.DataFram
     )
 
 
+def worth_proposing(
+    absent: pd.DataFrame, encoded: EncodedTaxonomy, thresholds: Thresholds
+) -> pd.DataFrame:
+    score = absent["score"]
+    is_among_best = score.rank(ascending=False, method="first") <= MISSING_AN_EDGE * encoded.up.nnz
+    return absent[(score >= _LIKELY) | is_among_best & (score >= thresholds.missing)]
+
+
 def missing_edges(
     taxonomy: Taxonomy, encoded: EncodedTaxonomy, absent: pd.DataFrame, thresholds: Thresholds
 ) -> Iterator[Finding]:
     graph, concepts = encoded.graph, taxonomy.concepts
     absent = proposable(taxonomy, encoded, absent[absent["score"] >= thresholds.missing])
-    is_among_best = np.arange(1, len(absent) + 1) <= MISSING_AN_EDGE * encoded.up.nnz
-    absent = absent[is_among_best | (absent["score"] >= _LIKELY)]
+    absent = worth_proposing(absent, encoded, thresholds)
     gaining = set(absent[PAIR].itertuples(index=False, name=None))
     for edge in absent.itertuples():
         child, parent, present = (

@@ -62,7 +62,7 @@ class NamePatterns:
         """What the other pairs of each pair's rewrite say of it."""
         rows = rows_of(self.pairs, child, parent)
         held, lacked, turned, is_stated = (
-            np.append(self.pairs[name], 0)[rows]
+            np.pad(self.pairs[name].to_numpy(), (0, 1))[rows]
             for name in ("held", "lacked", "reversed", "is_stated")
         )
         length = self._words[parent].sum(axis=1).clip(1)

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from taxorel_tf.curation.audit.change import check_change
@@ -22,6 +21,7 @@ from taxorel_tf.models.labels import UNREADABLE
 from taxorel_tf.review.decisions import Decision, undecided
 from taxorel_tf.review.findings import COLUMNS, Finding, worst_first
 from taxorel_tf.taxonomy.concepts import Taxonomy
+from taxorel_tf.taxonomy.ordering import in_order_of_id
 from taxorel_tf.taxonomy.releases import Releases
 
 log = logging.getLogger(__name__)
@@ -97,22 +97,6 @@ def findings_table(findings: Sequence[Finding]) -> pd.DataFrame:
     ]
     table = pd.DataFrame(rows, columns=[*COLUMNS, "replaces", "members"]).astype({"score": float})
     return table.assign(score=table["score"].mask(table["relation"] == UNREADABLE))
-
-
-def in_order_of_id(taxonomy: Taxonomy) -> Taxonomy:
-    """So that sorting a file's rows changes no finding."""
-    order = sorted(range(len(taxonomy.concepts)), key=lambda index: taxonomy.concepts[index].id)
-    moved = np.argsort(order)
-    to = moved.tolist()
-    return replace(
-        taxonomy,
-        concepts=[taxonomy.concepts[index] for index in order],
-        edges=np.unique(moved[taxonomy.edges], axis=0),
-        unknown_parents=sorted((to[low], up) for low, up in taxonomy.unknown_parents),
-        outside_parents=sorted((to[low], up) for low, up in taxonomy.outside_parents),
-        relations={name: moved[pairs] for name, pairs in taxonomy.relations.items()},
-        edge_kinds={(to[low], to[up]): kind for (low, up), kind in taxonomy.edge_kinds.items()},
-    )
 
 
 def _shortened(findings: list[Finding], limit: int) -> list[Finding]:
