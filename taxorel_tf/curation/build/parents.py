@@ -13,7 +13,7 @@ from taxorel_tf.curation.learning.rounds import (
     spread_out,
     with_none,
 )
-from taxorel_tf.curation.matrices import cells, cosines, divided, strongest, unit
+from taxorel_tf.curation.matrices import cells, cosines, divided, strongest
 
 _COMPARED = (
     *("fit", "is_a", "meaning", "fit of names", "text"),
@@ -30,7 +30,7 @@ class ParentOptions:
 
     def __init__(self, pairs: TermPairs, stands_for: np.ndarray) -> None:
         self._size, root = len(stands_for), pairs.root
-        self._likeness = pairs.encoded.likeness
+        self._likeness = pairs.likeness
         terms, rows = np.unique(stands_for), _rows_between(pairs, stands_for)
         self._low, self._high = low, high = pairs.child[rows], stands_for[pairs.parent[rows]]
         self.child, self.parent = with_none(low, high, terms if root == NONE else np.array([root]))
@@ -103,19 +103,9 @@ class ParentOptions:
         }
 
     def _generality(self, pairs: TermPairs, own: Columns) -> Columns:
-        """How broad each term is within this list."""
+        """How broad each term is: by the model, and by how many others point to it."""
         low, high, size = self._low, self._high, self._size
-        roles, meaning = pairs.encoded.roles, pairs.encoded.encodings["meaning"].astype(np.float32)
-        as_parent = roles["parent"] @ roles["child"].mean(axis=0)
-        names = pairs.names
-        found = {
-            "centrality": meaning @ unit(meaning.mean(axis=0, keepdims=True))[0],
-            "fit as a parent": as_parent - as_parent.mean(),
-            "lead as a parent": as_parent - as_parent.max(),
-            "rank as a parent": np.log1p(np.searchsorted(np.sort(-as_parent), -as_parent)),
-            "fit as a child": roles["child"] @ roles["parent"].mean(axis=0) - as_parent.mean(),
-            "name's fit as a parent": (names["parent"] - names["parent"].mean(axis=0))
-            @ names["child"].mean(axis=0),
+        found = pairs.generality | {
             "mentions in terms": np.log1p(np.bincount(high, own["ends term"], size)),
             "mentions in definitions": np.log1p(
                 np.bincount(high, own["named early in definition"], size)

@@ -36,7 +36,7 @@ def joined_terms(
     """
     stands_for, scores = np.arange(len(terms)), np.ones(len(terms))
     has_synonyms = np.zeros(len(terms), bool)
-    fitted = pairs.encoded.encoder.fitted
+    fitted = pairs.encoder.fitted
     links = chain(
         _namesakes(terms, pairs, fitted["place"]["thresholds"]["same_sense"]),
         _paraphrases(listed, pairs, Network.from_json(fitted["build"]["synonyms"])),
@@ -64,7 +64,7 @@ def likely_synonyms(
     rows = np.flatnonzero(leads["lead in meaning"] > -0.03)
     glosses = [[one.definition for one in senses if one.source != "term"] for senses in listed]
     ends = [(glosses[child[row]], glosses[parent[row]]) for row in rows]
-    chosen = numbered(sense.definition for sense in pairs.encoded.senses)
+    chosen = numbered(sense.definition for sense in pairs.senses)
     return rows, {name: values[rows] for name, values in (features | leads).items()} | {
         "same definition": chosen[child[rows]] == chosen[parent[rows]],
         "same first sense": np.array([bool(one) and one[:1] == other[:1] for one, other in ends]),
@@ -77,7 +77,7 @@ def _paraphrases(
 ) -> Iterator[Link]:
     rows, features = likely_synonyms(listed, pairs)
     scores = expit(scores_of(network, features))
-    senses, names = pairs.encoded.senses, pairs.encoded.wording.names
+    senses, names = pairs.senses, pairs.name_ids
     sharing = Counter(sense.definition for sense in senses)
     sure = np.flatnonzero(scores >= _SURE)
     for at in sure[np.argsort(-scores[sure], kind="stable")]:
@@ -88,8 +88,8 @@ def _paraphrases(
 
 def _namesakes(terms: Sequence[Concept], pairs: TermPairs, same_sense: float) -> Iterator[Link]:
     """Terms of one name, or of which one lists the other's, unless definitions tell them apart."""
-    meaning, is_given = pairs.encoded.encodings["meaning"], pairs.is_given
-    name_key = pairs.encoded.encoder.language.name_key
+    meaning, is_given = pairs.meaning, pairs.is_given
+    name_key = pairs.encoder.language.name_key
     named: dict[str, list[int]] = {}
     listed: dict[str, list[int]] = {}
     for index in sorted(range(len(terms)), key=lambda term: term != pairs.root):

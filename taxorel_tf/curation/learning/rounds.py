@@ -108,10 +108,14 @@ def with_none(child: np.ndarray, parent: np.ndarray, choosers: np.ndarray) -> np
 
 
 def spread_out(columns: Columns, parent: np.ndarray) -> Columns:
-    """Columns of the rows that have a parent, as columns of all rows, with 0 for NONE."""
-    spread = {name: np.zeros(len(parent), np.float32) for name in columns}
-    for name, values in columns.items():
-        spread[name][parent != NONE] = values
+    """Columns of the rows that have a parent, as columns of all rows, with 0 for NONE.
+
+    `columns` is emptied, so that the two are never held whole together.
+    """
+    spread, has_parent = {}, parent != NONE
+    for name in list(columns):
+        spread[name] = np.zeros(len(parent), np.float32)
+        spread[name][has_parent] = columns.pop(name)
     return spread
 
 

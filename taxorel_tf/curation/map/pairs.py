@@ -43,10 +43,7 @@ class BothSides:
             EncodedSenses(described, encoder),
             EncodedSenses(paths, encoder),
         )
-        names = encoder.encode(bare)
-        self.names = {
-            role: names[role].astype(np.float32) for role in ("child", "parent", "meaning")
-        }
+        self.names = encoder.encode(bare)
         self.likeness = unit(self.described.likeness + self.paths.likeness)
         self.is_defined = np.array([bool(concept.plain_definition) for concept in concepts])
 
@@ -93,7 +90,11 @@ class BothSides:
     def features(self, low: np.ndarray, high: np.ndarray) -> Columns:
         """Of each source concept `low` with the target's `high`."""
         described, paths, names, up = self.described, self.paths, self.names, self.up
-        meaning, roles, wording = names["meaning"], paths.roles, described.wording
+        meaning, roles, wording = (
+            names["meaning"].astype(np.float32),
+            paths.roles,
+            described.wording,
+        )
         parents = up @ meaning
         children = unit(self.down @ meaning)
         path_meaning = paths.encodings["meaning"].astype(np.float32)
