@@ -11,10 +11,12 @@ from taxorel_tf.curation.features.encoded_senses import EncodedSenses
 from taxorel_tf.curation.features.named_concepts import FEATURES, NameFinder
 from taxorel_tf.curation.features.text import Columns
 from taxorel_tf.curation.learning.rounds import NONE, text_columns, with_none
-from taxorel_tf.curation.matrices import cosines, strongest, unit
+from taxorel_tf.curation.matrices import blocks, cosines, strongest, unit
 from taxorel_tf.definitions.senses import Sense
 
 _BY_FIT, _BY_LIKENESS, _BY_MENTION, _BY_VOTE, _GENERAL, _MOST_NAMED = 10, 5, 3, 7, 4, 2
+_BY_NAME, _TERMS_PER_BLOCK = 8, 2000
+_MENTION = pd.CategoricalDtype(FEATURES)
 
 
 class TermPairs:
@@ -26,13 +28,12 @@ class TermPairs:
 
     def __init__(self, senses: Sequence[Sense], encoder: Encoder, root: int = NONE) -> None:
         self.senses, self.encoder, self.root = senses, encoder, root
-        encoded, rows = EncodedSenses(senses, encoder), np.arange(len(senses))
+        encoded = EncodedSenses(senses, encoder)
         self.likeness, self.meaning = encoded.likeness, encoded.encodings["meaning"].copy()
         self.name_ids = encoded.wording.names
         self.is_given = np.array([sense.source in ("given", "glossary") for sense in senses])
 
-        finder = NameFinder(encoded.wording.tokens, rows, rows)
-        named = finder.find(rows, terms=rows, definitions=len(rows) + rows)
+        named = _named_terms(encoded)
         self.child, self.parent = _shortlist(encoded, named, root)
         # The terms alone still hold where a definition misleads.
         names = encoder.encode([Sense(sense.term, sense.term, "term") for sense in senses])
@@ -60,8 +61,20 @@ class TermPairs:
         keys = named["child"].to_numpy() * size + named["parent"].to_numpy()
         rows = np.searchsorted(self.child * size + self.parent, keys)
         values = np.zeros((len(FEATURES), len(self.child)), np.float32)
-        values[pd.Index(FEATURES).get_indexer(named["feature"]), rows] = named["value"]
+        values[named["feature"].cat.codes, rows] = named["value"]
         return dict(zip(FEATURES, values, strict=True))
+
+
+def _named_terms(encoded: EncodedSenses) -> pd.DataFrame:
+    """The terms that each one names most prominently. In a dictionary, nearly every word is one."""
+    rows, parts = np.arange(encoded.size), []
+    finder = NameFinder(encoded.wording.tokens, rows, rows)
+    for block in blocks(len(rows), _TERMS_PER_BLOCK):
+        named = finder.find(rows[block], terms=rows[block], definitions=len(rows) + rows[block])
+        pairs = named.groupby(["child", "parent"], as_index=False)["value"].sum()
+        best = pairs.sort_values("value", kind="stable").groupby("child").tail(_BY_NAME)
+        parts.append(named.merge(best[["child", "parent"]]).astype({"feature": _MENTION}))
+    return pd.concat(parts)
 
 
 def _shortlist(encoded: EncodedSenses, named: pd.DataFrame, root: int) -> np.ndarray:
