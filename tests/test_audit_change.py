@@ -89,6 +89,11 @@ def test_new_structural_faults_are_listed(audit):
     }
 
 
+def test_against_a_flat_list_every_edge_is_new(audit):
+    findings = audit(table(lorry="owl"), base=table().assign(parent=""))
+    assert ("doubtful_edge", "lorry", "owl") in serious(findings)
+
+
 def test_the_comment_shows_names_as_text(audit, tmp_path):
     term = "@team <img src=x> | [a](http://b.example) #1"
     rows = table().replace({"term": {"cod": term}, "parent": {"fish": "fsih"}})

@@ -107,11 +107,12 @@ def audit(
 
 
 def _read_base(base: TaxonomyLike, taxonomy: TaxonomyLike, reading: ReadOptions) -> Taxonomy | None:
-    if not isinstance(base, str) or Path(base).is_file():
+    if not isinstance(base, str) or (Path(base).exists() and not Path(base).is_dir()):
         return read_taxonomy(base, needs_edges=False, is_quiet=True, **reading)
     if not isinstance(taxonomy, str | os.PathLike):
         raise TaxorelError(f"{base}: no such file, and only a taxonomy's file has git revisions")
     with file_at(base, taxonomy) as file:
         if file is None:
             log.info("%s is new since %s, so all of it is audited", taxonomy, base)
-        return file and read_taxonomy(file, needs_edges=False, is_quiet=True, **reading)
+            return None
+        return read_taxonomy(file, needs_edges=False, is_quiet=True, **reading)

@@ -75,8 +75,13 @@ def compare(
 
 def rows_of(pairs: pd.DataFrame, child: np.ndarray, parent: np.ndarray) -> np.ndarray:
     """The row of each (child, parent) in `pairs`, or -1."""
-    keys = pd.Index(pairs["child"].to_numpy(int) << 32 | pairs["parent"].to_numpy(int))
-    return keys.get_indexer(child.astype(int) << 32 | parent)
+    keys = pair_keys(*pairs[PAIR].to_numpy().T)
+    return pd.Index(keys).get_indexer(pair_keys(child, parent))
+
+
+def pair_keys(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """One integer for each pair of indices."""
+    return first.astype(np.int64) << 32 | second.astype(np.int64)
 
 
 def best_rows(

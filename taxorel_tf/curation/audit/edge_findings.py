@@ -31,6 +31,8 @@ _REASONS = {
 _OUT_OF_PLACE = "“{child}” is unlike what this taxonomy puts under “{parent}”."
 # With this many other denied edges, a denial counts half: the taxonomy may be loose by design.
 _DENIALS_TO_HALVE = 3
+# What a parent needs to be suggested beside one that stays, or instead of a more general one.
+_FAIR_SHARE = 0.25
 
 log = logging.getLogger(__name__)
 
@@ -62,10 +64,10 @@ def with_levels(edges: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
     score = edges["score"].mask(edges["is_denied"], np.maximum(edges["score"], denial * ACCEPTED))
     score = score.mask(edges["is_excused"] & (score < thresholds.sure), score / 2)
     rank = score.rank(ascending=False, method="first") / len(edges)
-    is_warning = (score >= thresholds.sure) | (rank <= WARNINGS_AN_EDGE) & (
-        score >= thresholds.warning
-    )
-    is_note = (score >= thresholds.sure / 2) | (rank <= NOTES_AN_EDGE) & (score >= thresholds.note)
+    is_warning = (rank <= WARNINGS_AN_EDGE) & (score >= thresholds.warning)
+    is_warning |= score >= thresholds.sure
+    is_note = (rank <= NOTES_AN_EDGE) & (score >= thresholds.note)
+    is_note |= score >= thresholds.sure / 2
     level = np.select([is_warning, is_note | edges["is_denied"]], ["warning", "note"], "")
     return edges.assign(score=score, level=level)
 
@@ -104,12 +106,21 @@ def doubtful_edges(
 
 def _suggested(encoded: EncodedTaxonomy, edge: pd.Series, offers: Offers) -> int | None:
     """With no parent suggested, accepting a finding removes its edge or merges its synonyms."""
-    for offer in offers.accepted(edge.child):
-        is_better = offer.fit > edge.fit or (edge.level == "warning" and edge.relation != "synonym")
+    graph = encoded.graph
+    must_move = edge.level == "warning" and edge.relation != "synonym"
+    has_another = len(graph.parents[edge.child]) > 1
+    better = [
+        offer
+        for offer in offers.accepted(edge.child)
+        if (offer.share >= _FAIR_SHARE if has_another else must_move or offer.fit > edge.fit)
         # Further down the same branch, the concept would still be under the parent in question.
-        if is_better and not encoded.graph.is_under(offer.parent, edge.parent):
+        and not graph.is_under(offer.parent, edge.parent)
+    ]
+    for offer in better[1:]:
+        is_close = offer.share >= _FAIR_SHARE * better[0].share
+        if is_close and graph.is_under(offer.parent, better[0].parent):
             return offer.parent
-    return None
+    return better[0].parent if better else None
 
 
 def unjudged_edges(

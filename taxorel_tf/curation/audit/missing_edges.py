@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from taxorel_tf.curation.audit.edge_features import pair_keys
 from taxorel_tf.curation.audit.edge_scores import judged_edges, offers, ranked
 from taxorel_tf.curation.audit.judges import Judges, Thresholds
 from taxorel_tf.curation.audit.offers import ACCEPTED, Offers, Proposals
@@ -27,16 +28,13 @@ def proposable(taxonomy: Taxonomy, encoded: EncodedTaxonomy, absent: pd.DataFram
     # If a namesake of the child is under that parent, or of the parent above that child, then a
     # name has misled the model.
     names, (lower, upper) = encoded.wording.names, encoded.graph.edges.T
-    is_open &= ~np.isin(names[child] << 32 | parent, names[lower] << 32 | upper)
-    is_open &= ~np.isin(child << 32 | names[parent], lower << 32 | names[upper])
+    is_open &= ~np.isin(pair_keys(names[child], parent), pair_keys(names[lower], upper))
+    is_open &= ~np.isin(pair_keys(child, names[parent]), pair_keys(lower, names[upper]))
     if taxonomy.is_single_parent:
         present = np.array([encoded.graph.parents[low][0] for low in child.tolist()], int)
         is_open &= (absent["lead"].to_numpy() > 0) | encoded.graph.is_under(parent, present)
-    return (
-        absent[is_open]
-        .sort_values("score", ascending=False, kind="stable")
-        .drop_duplicates("child")
-    )
+    absent = absent[is_open].sort_values("score", ascending=False, kind="stable")
+    return absent.drop_duplicates("child")
 
 
 def worth_proposing(
@@ -55,11 +53,8 @@ def missing_edges(
     absent = worth_proposing(absent, encoded, thresholds)
     gaining = set(absent[PAIR].itertuples(index=False, name=None))
     for edge in absent.itertuples():
-        child, parent, present = (
-            concepts[edge.child],
-            concepts[edge.parent],
-            graph.parents[edge.child],
-        )
+        child, parent = concepts[edge.child], concepts[edge.parent]
+        present = graph.parents[edge.child]
         if any((above, edge.parent) in gaining for above in present):
             continue  # its parent's finding gives it that ancestor too
         message = f"“{child.term}” reads as a kind of “{parent.term}”"

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from taxorel_tf.curation.audit.edge_features import pair_keys
 from taxorel_tf.curation.audit.judges import Thresholds
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
 from taxorel_tf.language.residual_classes import is_residual_class
@@ -44,7 +45,7 @@ class Proposals:
         is_related = self._with_parts.is_under(child, parent)
         is_related |= self._with_parts.is_under(parent, child)
         others = np.vstack([np.empty((0, 2), int), *self._taxonomy.relations.values()])
-        is_related |= np.isin(child << 32 | parent, others[:, 0] << 32 | others[:, 1])
+        is_related |= np.isin(pair_keys(child, parent), pair_keys(*others.T))
         return ~is_related & ~self.is_residual(parent)
 
     @cached_property
