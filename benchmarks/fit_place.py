@@ -39,27 +39,33 @@ from taxorel_tf.curation.learning.fitting import (
     yes_or_no_loss,
 )
 from taxorel_tf.curation.learning.network import Network, fit_network
-from taxorel_tf.curation.place.ranking import blended, summary
+from taxorel_tf.curation.place.ranking import blend_features, summary
 from taxorel_tf.formats.outputs import write_table
 
 FOLDS, RULE_PENALTY, FOREIGN_PENALTY = 3, 100, 10
 # Of the first parents above SURE, this share must be right in every history that is held out.
 SURE, SURE_PRECISION, FEWEST_SURE, CEILINGS = 0.9, 0.92, 15, np.arange(0.99, 0.925, -0.01)
 # The shares of real new terms that may be called foreign, or the same as a concept, by mistake.
-FALSE_FOREIGN, FALSE_SAME, NESTING_PRECISION = 0.025, 0.02, 0.85
+FALSE_FOREIGN, FALSE_SAME, NESTING_PRECISION = 0.025, 0.03, 0.85
 # Where the cosines of 0.2.0 lie among those of real new terms with their nearest concepts.
 COSINE_QUANTILES = {"same_sense": 0.55, "synonymous": 0.9}
+FIRST_BLEND = Rule({"network score": 0.75, "local log share": 0.25})
 
 Scorer = TypeVar("Scorer", Network, Rule)
 
 log = logging.getLogger("taxorel_tf")
 
 
+def fit_linear_choice(rows: Rows, start: Rule) -> Rule:
+    rows = answerable(rows)
+    loss = choice_loss(*(rows.about[key].to_numpy() for key in ("group", "is_right", "weight")))
+    return rounded(refined(start, rows.features, loss, RULE_PENALTY))
+
+
 def fit_rule(lessons: Sequence[Tables]) -> Rule:
     """What each taxonomy's own ranker starts from."""
-    rows = answerable(as_rows((one.present.pairs, one.present.features) for one in lessons))
-    loss = choice_loss(*(rows.about[key].to_numpy() for key in ("group", "is_right", "weight")))
-    return rounded(refined(Rule({}), rows.features, loss, RULE_PENALTY))
+    rows = as_rows((one.present.pairs, one.present.features) for one in lessons)
+    return fit_linear_choice(rows, Rule({}))
 
 
 def fit_choice(rows: Rows, members: int) -> Network:
@@ -110,16 +116,18 @@ def cross_fitted(fit: Callable[[Rows, int], Scorer], rows: Rows) -> tuple[Scorer
     return fit(rows, 3), scores
 
 
-def fit_ranking(rows: Rows) -> tuple[Network, Rows]:
-    """The network, and a row for each term: its first parent, and the summary of its candidates."""
+def fit_ranking(rows: Rows) -> tuple[Network, Rule, Rows]:
+    """The network, the blend, and for each term its first parent and a summary of the others."""
     network, scores = cross_fitted(fit_choice, rows)
     is_asked = (rows.about["kind"] != "present").to_numpy()
     about, features = rows.about[is_asked], rows.features[is_asked]
-    group, scores = about["group"].to_numpy(), blended(scores[is_asked], features)
+    parts = Rows(about, blend_features(scores[is_asked], features))
+    blend = fit_linear_choice(parts, FIRST_BLEND)
+    group, scores = about["group"].to_numpy(), blend(parts.features)
     ranks = pd.Series(scores, about.index).groupby(group).rank("first", ascending=False)
     reciprocal = (about["is_right"] * (ranks <= 10) / ranks).groupby(group).transform("max")
     about = about.assign(reciprocal=reciprocal, share=np.exp(log_shares(scores, group)))
-    return network, Rows(about[ranks == 1], summary(group, features, scores))
+    return network, blend, Rows(about[ranks == 1], summary(group, features, scores))
 
 
 def fit_ceiling(first: pd.DataFrame) -> float:
@@ -194,7 +202,7 @@ def main(flags: Namespace) -> None:
     rule = Rule(**released["ranker"]) if flags.as_released else fit_rule(tables)
     rows = ranking_rows(tables, rule)
     del tables
-    network, terms = fit_ranking(rows)
+    network, blend, terms = fit_ranking(rows)
     thresholds["ceiling"] = fit_ceiling(terms.about)
     foreign, thresholds["foreign"], is_foreign = fit_foreign(terms)
     synonyms = name_pairs(flags.data, random)
@@ -210,6 +218,7 @@ def main(flags: Namespace) -> None:
         "thresholds": {name: round(float(value), 3) for name, value in thresholds.items()},
         "ranker": rule._asdict(),
         "network": network.to_json(),
+        "blend": blend._asdict(),
         "foreign": foreign._asdict(),
         "same_name": same_name.to_json(),
         "nesting": nesting.to_json(),

@@ -86,11 +86,11 @@ def test_the_benchmark_scores_discovery_as_the_task_does():
     assert scores(["a", "x"], ["a", "b"])["MAP"] == pytest.approx(0.5333, abs=1e-4)
 
 
-def test_many_training_pairs_also_train_a_network(shipped, monkeypatch):
-    monkeypatch.setattr("taxorel_tf.curation.learning.rankers._CHILDREN_FOR_NETWORK", 10)
+def test_many_training_pairs_also_train_a_network(shipped):
     shelves = {"red": "shelf one", "green": "shelf two", "blue": "shelf three"}
     things = ["cup", "hat", "door", "kite", "boat", "lamp"]
-    train = [(f"{colour} {thing}", shelves[colour]) for colour in shelves for thing in things]
+    sizes = ["big", "small", "old", "new", "tall", "cheap", "plain", "heavy", "light"]
+    train = [(f"{s} {c} {t}", shelves[c]) for s in sizes for c in shelves for t in things]
     terms = ["green spoon", "blue spoon"]
     ranked = taxorel_tf.rank(
         terms=terms, candidates=[*shelves.values()], train=train, top_k=1, checkpoint=shipped

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -63,30 +62,13 @@ def rank_candidates(
     reranker: Model | None = None,
 ) -> pd.DataFrame:
     """`top_k` rows for each term. `examples` are (term, hypernym) pairs to learn from."""
-    candidates = list(dict.fromkeys(candidates))
-    language, named = encoder.language, dict[str, list[int]]()
-    for index, candidate in enumerate(candidates):
-        named.setdefault(language.name_key(candidate.plain_term), []).append(index)
-    taught, links = _links(examples, candidates, named, language)
-    senses = describe([*taught, *terms], encoder.dictionary).senses
-    sources = _SOURCES._replace(any_by_model=max(_SOURCES.any_by_model, top_k + 1))
-    by_model = best_by_model(senses, candidates, encoder, sources.any_by_model)
-
-    # The examples and the candidates in play make a taxonomy, from which a ranker can learn.
-    in_play = np.unique([*by_model, *mentioned(senses, named, language), *links[:, 1]])
-    parents = [candidates[index] for index in in_play]
-    edges = np.column_stack([len(parents) + links[:, 0], np.searchsorted(in_play, links[:, 1])])
-    encoded = EncodedTaxonomy(
-        Taxonomy([*_defined(parents, encoder), *taught], edges), encoder, terms, len(parents)
-    )
-
+    encoded, parents = in_play(terms, candidates, encoder, top_k, examples)
+    taught = hypernym_table(encoded, encoded.sample_of_children(_EXAMPLES), top_k)
+    shares = fit_shares(taught, Rule(**encoder.fitted["rank"]["ranker"]))
     is_readable_term = encoded.readable[encoded.new_rows]
-    weighed = partial(_weighed, encoded, sources)
-    taught_table = CandidateTable(*in_parts(weighed, encoded.sample_of_children(_EXAMPLES)))
-    shares = fit_shares(taught_table, Rule(**encoder.fitted["rank"]["ranker"]))
     readable, parts = encoded.new_rows[is_readable_term], []
     for block in blocks(len(readable), _TERMS_PER_BLOCK):
-        table = CandidateTable(*in_parts(weighed, readable[block]))
+        table = hypernym_table(encoded, readable[block], top_k)
         if len(table.pairs):
             parts.append(best_parents(table.pairs.assign(score=shares(table)), top_k))
     if reranker:
@@ -94,6 +76,46 @@ def rank_candidates(
         parts = [_reranked(part, asked, parents, reranker) for part in parts]
     verdicts = np.where(is_readable_term, "ranked", UNREADABLE).tolist()
     return placements_table(terms, encoded.new_rows, parts, parents, {"verdict": verdicts})
+
+
+def in_play(
+    terms: Sequence[Concept],
+    candidates: Sequence[Concept],
+    encoder: Encoder,
+    top_k: int,
+    examples: Sequence[Example],
+) -> tuple[EncodedTaxonomy, list[Concept]]:
+    """The candidates that some term may want, and a taxonomy of those and the examples."""
+    candidates = list(dict.fromkeys(candidates))
+    language, named = encoder.language, dict[str, list[int]]()
+    for index, candidate in enumerate(candidates):
+        named.setdefault(language.name_key(candidate.plain_term), []).append(index)
+    taught, links = _links(examples, candidates, named, language)
+    senses = describe([*taught, *terms], encoder.dictionary).senses
+    by_model = best_by_model(senses, candidates, encoder, _sources(top_k).any_by_model)
+
+    chosen = np.unique([*by_model, *mentioned(senses, named, language), *links[:, 1]])
+    parents = [candidates[index] for index in chosen]
+    edges = np.column_stack([len(parents) + links[:, 0], np.searchsorted(chosen, links[:, 1])])
+    taxonomy = Taxonomy([*_defined(parents, encoder), *taught], edges)
+    return EncodedTaxonomy(taxonomy, encoder, terms, len(parents)), parents
+
+
+def hypernym_table(encoded: EncodedTaxonomy, children: np.ndarray, top_k: int) -> CandidateTable:
+    """The children's shortlists, less their namesakes, and the features of each pair."""
+
+    def tables(children: np.ndarray) -> tuple[pd.DataFrame, pd.DataFrame]:
+        neighbours, names = neighbours_of(encoded, children), encoded.wording.names
+        pairs = likely_parents(encoded, neighbours, _sources(top_k))
+        pairs = pairs[names[pairs["child"]] != names[pairs["parent"]]]
+        pairs = in_turn(encoded, pairs.assign(is_candidate=True), children)
+        return pairs, pair_features(encoded, pairs, neighbours)
+
+    return CandidateTable(*in_parts(tables, children))
+
+
+def _sources(top_k: int) -> Sources:
+    return _SOURCES._replace(any_by_model=max(_SOURCES.any_by_model, top_k + 1))
 
 
 def _reranked(
@@ -128,14 +150,3 @@ def _defined(concepts: Sequence[Concept], encoder: Encoder) -> list[Concept]:
     """Candidates keep the descriptions that were encoded, and take none from the examples."""
     senses = describe(concepts, encoder.dictionary).senses
     return [replace(c, definition=s.definition) for c, s in zip(concepts, senses, strict=True)]
-
-
-def _weighed(
-    encoded: EncodedTaxonomy, sources: Sources, children: np.ndarray
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The children's shortlists, less their namesakes, and the features of each pair."""
-    neighbours = neighbours_of(encoded, children)
-    pairs, names = likely_parents(encoded, neighbours, sources), encoded.wording.names
-    pairs = pairs[names[pairs["child"]] != names[pairs["parent"]]]
-    pairs = in_turn(encoded, pairs.assign(is_candidate=True), children)
-    return pairs, pair_features(encoded, pairs, neighbours)

@@ -17,7 +17,6 @@ from taxorel_tf.curation.learning.fitting import Rule, log_shares
 from taxorel_tf.curation.learning.rankers import fit_ranker
 from taxorel_tf.curation.matrices import runs_of
 
-_LOCAL_WEIGHT = 0.25
 _FLOOR = 0.01
 # Of the first parent, and of the best candidate by each: what says whether any parent is good.
 _SUMMARISED = [
@@ -67,9 +66,21 @@ class LocalRanker:
         return pd.concat([table.features, as_table(columns, table.pairs.index)], axis=1)
 
 
-def blended(scores: np.ndarray, features: pd.DataFrame) -> np.ndarray:
-    """The network's scores, drawn back towards the local ranker's, which knows this taxonomy."""
-    return (1 - _LOCAL_WEIGHT) * scores + _LOCAL_WEIGHT * features["local log share"].to_numpy()
+def blend_features(scores: np.ndarray, features: pd.DataFrame) -> pd.DataFrame:
+    """What a final linear score is made of, given the network's `scores`.
+
+    The local ranker still adds to the network, but it shuns every leaf. So the blend can make up
+    for that where the term is a leaf's name with words before it, as "Latex Mattresses" is.
+    """
+    refines_leaf = (features["no siblings"] * features["longest name ending term"]).to_numpy()
+    is_bare = features["term has a definition"].to_numpy() == 0
+    columns = {
+        "network score": scores,
+        "local log share": features["local log share"].to_numpy(),
+        "refines a leaf": refines_leaf,
+        "refines a leaf by name alone": refines_leaf * is_bare,
+    }
+    return as_table(columns, features.index)
 
 
 def summary(child: np.ndarray, features: pd.DataFrame, scores: np.ndarray) -> pd.DataFrame:
@@ -81,7 +92,7 @@ def summary(child: np.ndarray, features: pd.DataFrame, scores: np.ndarray) -> pd
     columns = {
         "share": logit(shares[best].clip(1e-3, 1 - 1e-3)),
         "concentration": np.add.reduceat(shares**2, starts),
-        "network score": scores[best],
+        "score": scores[best],
         **{f"highest {name}": one for name, one in zip(_SUMMARISED, highest.T, strict=True)},
     }
     return pd.concat([first, as_table(columns, first.index)], axis=1)

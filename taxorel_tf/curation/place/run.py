@@ -14,7 +14,7 @@ from taxorel_tf.curation.matrices import blocks
 from taxorel_tf.curation.place.candidates import Candidates
 from taxorel_tf.curation.place.duplicates import namesakes, synonyms
 from taxorel_tf.curation.place.nesting import likely_nestings
-from taxorel_tf.curation.place.ranking import LocalRanker, blended, summary
+from taxorel_tf.curation.place.ranking import LocalRanker, blend_features, summary
 from taxorel_tf.curation.place.table import best_parents, placements_table
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.models.labels import UNREADABLE
@@ -68,14 +68,15 @@ def _ranked(
         fitted["thresholds"],
     )
     ranker = LocalRanker(examples, encoded.relatives["grandparent"], Rule(**fitted["ranker"]))
-    network, foreign = Network.from_json(fitted["network"]), Rule(**fitted["foreign"])
+    network = Network.from_json(fitted["network"])
+    blend, foreign = Rule(**fitted["blend"]), Rule(**fitted["foreign"])
     verdicts, twins = pd.Series(UNREADABLE, encoded.new_rows), same
     readable = encoded.new_rows[encoded.readable[encoded.new_rows]]
     parts = [pd.DataFrame({"child": readable[:0], "parent": readable[:0], "score": np.zeros(0)})]
     for block in blocks(len(readable), _TERMS_PER_BLOCK):
         table = without_namesakes(candidates.table(readable[block], at_least=count + 1), same)
         child, features = table.pairs["child"].to_numpy(), ranker.features(table)
-        scores = blended(network(features), features)
+        scores = blend(blend_features(network(features), features))
         asked, stray = pd.unique(child), expit(foreign(summary(child, features, scores)))
         is_foreign = stray >= thresholds["foreign"]
         verdicts[asked] = np.where(is_foreign, "no_good_parent", "placed")
