@@ -18,7 +18,7 @@ from taxorel_tf.models.network_classifier import NetworkClassifier
 from taxorel_tf.scoring import Model
 from taxorel_tf.storage import cache_folder
 
-_SENSES_A_CALL, _PAIRS_A_CALL = 4096, 65536
+_SENSES_PER_CALL, _PAIRS_PER_CALL = 4096, 65536
 
 
 class Encoder:
@@ -54,7 +54,7 @@ class Encoder:
     def encode(self, senses: Sequence[Sense]) -> np.ndarray:
         """An encoding for each sense. Those of a run that is cut short are kept."""
         encodings = np.empty(len(senses), self._record)
-        parts = list(blocks(len(senses), _SENSES_A_CALL))
+        parts = list(blocks(len(senses), _SENSES_PER_CALL))
         for part in tqdm(parts, "Encoding", leave=False, delay=2, disable=None):
             encodings[part] = self._through_cache(senses[part])
         return encodings
@@ -62,7 +62,7 @@ class Encoder:
     def relate(self, encodings: np.ndarray, *, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Each label's probability [pairs, labels], for pairs of rows of `encodings`."""
         probabilities = np.empty((len(x), len(self.labels.names)), np.float32)
-        for part in blocks(len(x), _PAIRS_A_CALL):
+        for part in blocks(len(x), _PAIRS_PER_CALL):
             rows, sides = np.unique([x[part], y[part]], return_inverse=True)
             features = {name: encodings[name][rows] for name in self._record.names or ()}
             senses = np.arange(len(rows), dtype=np.int32)[:, None]

@@ -1,4 +1,4 @@
-"""Questions about a taxonomy's shape. Nodes are places in `Taxonomy.concepts`.
+"""Questions about a taxonomy's shape. Nodes are indices into `Taxonomy.concepts`.
 
 Nothing recurses and nothing holds all pairs, so cycles, deep chains and large files are safe.
 """

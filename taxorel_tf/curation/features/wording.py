@@ -12,7 +12,6 @@ from taxorel_tf.language.rules import ENGLISH, Language
 # A text that has more than this of a term's `shares` has all of it, but for rounding.
 WHOLE = 0.999
 _EARLY_WORDS = 10
-name_key = ENGLISH.name_key
 
 
 class Wording:
