@@ -6,12 +6,21 @@ from typing import TypeVar
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
+from taxorel_tf.curation.features.text import Columns
 from taxorel_tf.curation.features.tokens import Tokens
+from taxorel_tf.curation.matrices import cells
 from taxorel_tf.language.rules import Language
+from taxorel_tf.taxonomy.graph import Graph
 
 _WORDS_SEARCHED, _MAX_NAMESAKES = 40, 8
 _OPENING, _GENUS_WORDS = 160, 6
+_FEATURES = (
+    *("share of term named", "starts term", "ends term", "longest name ending term"),
+    *("longest name in term", "named early in definition", "longest name in definition"),
+    *("genus", "genus at the start", "head of genus"),
+)
 
 Phrase = tuple[int, ...]
 Span = tuple[int, int]
@@ -96,19 +105,35 @@ class NameFinder:
         return tuple(ids[:_WORDS_SEARCHED].tolist())
 
 
-FEATURES = (
-    *("share of term named", "starts term", "ends term", "longest name ending term"),
-    *("longest name in term", "named early in definition", "longest name in definition"),
-    *("genus", "genus at the start", "head of genus"),
-)
+def mention_features(
+    graph: Graph, named: pd.DataFrame, child: np.ndarray, parent: np.ndarray
+) -> Columns:
+    """A column for each feature of `NameFinder.find`, and where the parent is from those named."""
+    shape, columns = (graph.size,) * 2, {}
+    for name in _FEATURES:
+        rows = named[(named["feature"] == name) & (named["value"] > 0)]
+        values, *where = (rows[key].to_numpy() for key in ("value", "child", "parent"))
+        matrix = sparse.csr_array((values.astype(np.float32), where), shape)
+        columns[name] = cells(matrix, child, parent)
+        if name in ("head of genus", "longest name ending term"):
+            concept = np.full(shape[0], -1)
+            concept[where[0]] = where[1]
+            # The child's descendants would lead to its own edges.
+            is_usable = (concept[child] >= 0) & ~graph.is_under(concept[child], child)
+            columns[f"under {name}"] = is_usable & graph.is_under(parent, concept[child])
+            columns[f"above {name}"] = is_usable & graph.is_under(concept[child], parent)
+    return columns
 
 
 def genus_phrase(term: str, definition: str, language: Language) -> str:
     """The first words of a definition, after the term itself and up to a stop word.
 
-    >>> from taxorel_tf.language.rules import ENGLISH
-    >>> genus_phrase("kite", "A kite is a long-winged bird of prey.", ENGLISH)
-    'long winged bird'
+        >>> from taxorel_tf.curation.features.text import Columns
+    from taxorel_tf.curation.matrices import cells
+    from taxorel_tf.taxonomy.graph import Graph
+    from taxorel_tf.language.rules import ENGLISH
+        >>> genus_phrase("kite", "A kite is a long-winged bird of prey.", ENGLISH)
+        'long winged bird'
     """
     name = [word for word in language.words(term[:_OPENING]) if word != "-"]
     words = [word for word in language.words(definition[:_OPENING]) if word != "-"]

@@ -13,12 +13,12 @@ from taxorel_tf.curation.candidates.search import WordIndex
 from taxorel_tf.curation.candidates.shortlists import Neighbours, voters
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
 from taxorel_tf.curation.features.graph import votes_of
-from taxorel_tf.curation.features.named_concepts import FEATURES, NameFinder, genus_phrase
+from taxorel_tf.curation.features.letters import Letters
+from taxorel_tf.curation.features.named_concepts import NameFinder, genus_phrase, mention_features
 from taxorel_tf.curation.features.rewrites import Rewrites, name_hashes
 from taxorel_tf.curation.features.text import Columns
 from taxorel_tf.curation.features.tokens import Tokens, by_rarity
 from taxorel_tf.curation.matrices import (
-    cells,
     cosines,
     divided,
     normalised,
@@ -29,7 +29,7 @@ from taxorel_tf.curation.matrices import (
 from taxorel_tf.definitions.senses import Sense
 from taxorel_tf.taxonomy.concepts import Concept
 
-_LETTERS_COMPARED, _OPENING_WORDS, _STEPS_UP, _MAX_ANCESTORS = 24, 8, 3, 16
+_OPENING_WORDS, _STEPS_UP, _MAX_ANCESTORS = 8, 3, 16
 
 
 class NameFeatures:
@@ -60,7 +60,7 @@ class NameFeatures:
         self._shares = normalised(self._weights, 1)
         self._by_words = WordIndex(self._shares[: encoded.size])
         letters = tokens.spelled(is_content & (tokens.rows < rows))[:rows]
-        self._letters, self._letter_shares = letters, normalised(by_rarity(letters, known), 1)
+        self._letters = Letters([*map(language.name_key, terms)], letters, known)
         opening = tokens.bags(is_content & (tokens.positions < _OPENING_WORDS))[rows : 2 * rows]
         self._bags = {
             "words": normalised(self._weights, 2),
@@ -71,9 +71,6 @@ class NameFeatures:
             view: (bags, WordIndex(bags[encoded.children]))
             for view, bags in (("name", spelling), ("opening", self._bags["opening"]))
         }
-        keys = [language.name_key(term).replace(" ", "") for term in terms]
-        self._ends = {"prefix": _letters(keys), "suffix": _letters([key[::-1] for key in keys])}
-        self._key_lengths = np.count_nonzero(self._ends["prefix"], axis=1).clip(1)
 
         self._path = _ancestors(encoded.up)
         self._in_path = (self._path @ self._in_term).sign()
@@ -129,7 +126,8 @@ class NameFeatures:
         columns = self.of_texts(child, parent) | self._support(child, parent, expected[rows])
         for view, weights in voting.items():
             columns |= votes_of(self._encoded, view, weights, rows, parent)
-        return columns | self._mentions(child, parent, named) | self._context(child, parent)
+        columns |= mention_features(self._encoded.graph, named, child, parent)
+        return columns | self._context(child, parent)
 
     def of_texts(self, child: np.ndarray, parent: np.ndarray) -> Columns:
         """The features for which the parent need not be in the taxonomy."""
@@ -156,7 +154,7 @@ class NameFeatures:
             "genus covered by contained name": genus_share * (in_both == lengths[parent]),
             "parent is the whole genus": (genus_share == 1) & (in_both == lengths[parent]),
             "bare cosine": cosines(self._bare["meaning"], child, parent),
-            **self._spelling(child, parent),
+            **self._letters.columns(child, parent),
             **rewrites,
         }
 
@@ -190,33 +188,6 @@ class NameFeatures:
             "term's words in path": paired(self._shares[child], in_path),
         }
 
-    def _spelling(self, child: np.ndarray, parent: np.ndarray) -> Columns:
-        columns = {
-            "parent's letters in term": paired(self._letter_shares[parent], self._letters[child])
-        }
-        for end, letters in self._ends.items():
-            agrees = (letters[child] == letters[parent]) & (letters[child] > 0)
-            common = np.logical_and.accumulate(agrees, axis=1).sum(axis=1)
-            columns[f"common {end}"] = np.log1p(common)
-            columns[f"parent as {end}"] = common / self._key_lengths[parent]
-        return columns
-
-    def _mentions(self, child: np.ndarray, parent: np.ndarray, named: pd.DataFrame) -> Columns:
-        graph, shape, columns = self._encoded.graph, self._encoded.up.shape, {}
-        for name in FEATURES:
-            rows = named[(named["feature"] == name) & (named["value"] > 0)]
-            values, *where = (rows[key].to_numpy() for key in ("value", "child", "parent"))
-            matrix = sparse.csr_array((values.astype(np.float32), where), shape)
-            columns[name] = cells(matrix, child, parent)
-            if name in ("head of genus", "longest name ending term"):
-                concept = np.full(shape[0], -1)
-                concept[where[0]] = where[1]
-                # The child's descendants would lead to its own edges.
-                is_usable = (concept[child] >= 0) & ~graph.is_under(concept[child], child)
-                columns[f"under {name}"] = is_usable & graph.is_under(parent, concept[child])
-                columns[f"above {name}"] = is_usable & graph.is_under(concept[child], parent)
-        return columns
-
     def _context(self, child: np.ndarray, parent: np.ndarray) -> Columns:
         encoded = self._encoded
         children, rows = np.unique(child, return_inverse=True)
@@ -238,8 +209,3 @@ def _ancestors(up: sparse.csr_array) -> sparse.csr_array:
     for _ in range(_STEPS_UP - 1):
         steps.append(strongest(steps[-1] @ steps[0], _MAX_ANCESTORS) * 0.7)
     return sum(steps[1:], steps[0])
-
-
-def _letters(keys: list[str]) -> np.ndarray:
-    """The first code points of each key [keys, letters], padded with zeros."""
-    return np.array(keys, f"U{_LETTERS_COMPARED}").view(np.uint32).reshape(len(keys), -1)
