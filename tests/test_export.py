@@ -108,6 +108,13 @@ def test_the_shipped_models_export_is_small_and_answers_as_predict_does(exported
     assert sum(file.stat().st_size for file in served.folder.rglob("*")) < 120e6
 
 
+def test_pythons_loader_runs_the_shipped_models_export_too(exported):
+    _, served = exported("shipped")
+    loaded = tf.saved_model.load(str(served.folder))
+    answer = loaded.signatures["serving_default"](**{c: tf.constant(PAIRS[c]) for c in COLUMNS})
+    np.testing.assert_allclose(answer["is_a"], served(PAIRS)["is_a"], atol=ROUNDED)
+
+
 def test_a_row_gets_the_same_answer_alone_and_among_others(exported):
     _, served = exported("shipped")
     glossary = pd.read_csv(GLOSSARY, sep="\t")[:12]

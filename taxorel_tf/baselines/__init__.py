@@ -4,7 +4,17 @@ Each module named here has `fit(train, val, labels, settings, vectors)`, which r
 and `load(learned)`, which returns a `Classifier`.
 """
 
+from importlib import import_module
+from types import ModuleType
+
+from taxorel_tf.extras import needs_extra
+
 BASELINES: dict[str, str] = {
     name: name
     for name in ("word2vec_svm", "ddm_svm", "dwnn_svm", "unsupervised", "rbf_svm", "ksim")
 }
+
+
+def baseline(name: str) -> ModuleType:
+    with needs_extra():
+        return import_module(f"{__name__}.{BASELINES[name]}")

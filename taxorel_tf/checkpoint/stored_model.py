@@ -1,11 +1,10 @@
 """A checkpoint's folder, and what is built from it on first need."""
 
 from functools import cached_property
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from taxorel_tf.baselines import BASELINES
+from taxorel_tf.baselines import BASELINES, baseline
 from taxorel_tf.checkpoint import CONFIG, read_checkpoint
 from taxorel_tf.errors import TaxorelError, reading
 from taxorel_tf.models import ARCHITECTURES
@@ -25,7 +24,7 @@ class StoredModel:
         name, learned = self.checkpoint.architecture, self.checkpoint.learned
         with reading(self.folder / CONFIG, KeyError, TypeError, ValueError):
             if name in BASELINES:
-                return import_module(f"taxorel_tf.baselines.{BASELINES[name]}").load(learned)
+                return baseline(name).load(learned)
             if name not in ARCHITECTURES:
                 raise TaxorelError(f"{self.folder / CONFIG}: unknown architecture '{name}'")
             if learned.graphs:

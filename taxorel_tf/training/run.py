@@ -4,13 +4,12 @@ import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
 import pandas as pd
 
-from taxorel_tf.baselines import BASELINES
+from taxorel_tf.baselines import BASELINES, baseline
 from taxorel_tf.checkpoint import SHIPPED, Checkpoint, write_checkpoint
 from taxorel_tf.checkpoint.curation import read_curation
 from taxorel_tf.checkpoint.languages import (
@@ -72,8 +71,7 @@ def train(
 
     with workspace(Path(checkpoint), identity) as folder:
         if name in BASELINES:
-            baseline = import_module(f"taxorel_tf.baselines.{BASELINES[name]}")
-            learned = baseline.fit(training, validation, labels, settings, vectors)
+            learned = baseline(name).fit(training, validation, labels, settings, vectors)
         else:
             from taxorel_tf.training.networks import fit_network
 
