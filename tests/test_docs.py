@@ -22,7 +22,11 @@ def commands(page):
     lines = "\n".join(blocks(page, "(?:sh|console)")).replace("\\\n", " ").splitlines()
     every = (shlex.split(line, comments=True) for line in lines if line.startswith("taxorel "))
     own = re.compile(r"examples/|checkpoints/mine|^taxorel predict \w+ \w+$")
-    return [words[1:] for words in every if own.search(" ".join(words))]
+    needs_server = re.compile(r"--llm=|--wikipedia_api=")
+    joined = ((words, " ".join(words)) for words in every)
+    return [
+        words[1:] for words, line in joined if own.search(line) and not needs_server.search(line)
+    ]
 
 
 @pytest.fixture(scope="module")
@@ -32,13 +36,13 @@ def checkout(tmp_path_factory):
     return folder, set()
 
 
-@pytest.mark.parametrize("page", ["README", "docs/reference", "docs/curation", "docs/serving"])
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if commands(page)], ids=lambda page: page.stem
+)
 def test_the_commands_run(taxorel, wordnet, checkout, monkeypatch, page):
     folder, done = checkout
     monkeypatch.chdir(folder)
-    examples = commands(ROOT / f"{page}.md")
-    assert examples
-    for command in map(tuple, examples):
+    for command in map(tuple, commands(page)):
         if command not in done:
             outcome = taxorel(*command)
             assert outcome.status == 0, outcome.err

@@ -67,6 +67,17 @@ def test_a_given_folder_is_never_downloaded_into(experiments, tmp_path):
     assert "mine/sources/bless-original.txt is missing" in done.stderr
 
 
+def test_every_benchmark_of_curation_is_there_and_its_report_is_kept(experiments, tmp_path):
+    folders = "history/test tasks expansion languages discovery mapping taxonomies induction"
+    for folder in folders.split():
+        (tmp_path / "mine" / folder).mkdir(parents=True)
+    done, calls = experiments(f"--data={tmp_path / 'mine'}", "curation")
+    scripts = [ROOT / call.split()[1] for call in calls if call.startswith("python")]
+    assert done.returncode == 0
+    assert len(scripts) == len(list(tmp_path.glob("checkpoints/curation/*.txt"))) == 10
+    assert [script.name for script in scripts if not script.exists()] == []
+
+
 def test_an_unknown_name_is_refused_before_anything_is_installed(experiments):
     done, calls = experiments("example", "--epoch=3")
     assert (done.returncode, calls) == (2, [])

@@ -4,6 +4,7 @@ import json
 import threading
 from argparse import ArgumentParser
 from dataclasses import replace
+from io import StringIO
 
 import pandas as pd
 import pytest
@@ -361,6 +362,20 @@ def test_audit_offers_other_parents_even_for_an_edge_that_it_trusts(taxorel, ser
     assert taxorel(*command, f"--output={tmp_path / 'out.html'}").status == 0
     assert len(server.received) == requests
     assert "<b>No</b>" not in (tmp_path / "out.html").read_text()
+
+
+def test_place_lets_the_model_choose_among_more_parents_than_it_shows(taxorel, server):
+    server.judge = lambda item: {"reason": "Second is best.", "choice": "B", "percent": 80}
+    files = EXAMPLES / "taxonomy.tsv", f"--terms={EXAMPLES / 'new_terms.tsv'}", "--nowordnet"
+    flags = f"--llm={server.url}", "--llm_model=judge", "--top_k=1"
+    alone, helped = (
+        pd.read_csv(StringIO(taxorel("place", *files, *more).out), sep="\t").set_index("id")
+        for more in ((), flags)
+    )
+    helped = helped[helped["llm_model"].notna()]
+    assert len(helped) == len(server.items) > 0
+    assert helped["parent"].equals(alone.query("rank == 2")["parent"][helped.index])
+    assert set(helped["rank"]) == {1}
 
 
 def test_a_real_llama_cpp_server_takes_the_requests_and_keeps_to_the_schema(tmp_path, monkeypatch):
