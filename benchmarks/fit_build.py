@@ -21,10 +21,8 @@ from taxorel_tf.curation.build.parents import ParentOptions
 from taxorel_tf.curation.build.senses import SenseOptions, listed_senses, senses_in_context
 from taxorel_tf.curation.build.synonyms import likely_synonyms
 from taxorel_tf.curation.encodings import Encoder
-from taxorel_tf.curation.features.text import as_table, stacked
-from taxorel_tf.curation.learning.fitting import yes_or_no_loss
-from taxorel_tf.curation.learning.network import fit_network
-from taxorel_tf.curation.learning.rounds import NONE, best_of, fit_rounds
+from taxorel_tf.curation.features.options import NONE, best_of
+from taxorel_tf.curation.learning.rounds import fit_rounds, fit_yes_or_no
 from taxorel_tf.curation.matrices import cosines
 from taxorel_tf.definitions.senses import Sense
 from taxorel_tf.definitions.wordnet import WordNet
@@ -212,20 +210,6 @@ def weighed(example: Example, encoders: Encoders) -> tuple[ParentOptions, np.nda
     return options, np.array(tree.parents)[options.child] == options.parent, features
 
 
-def fit_synonyms(tables: list[dict]) -> dict:
-    features = as_table(stacked(tables))
-    is_right = features.pop("is right").to_numpy()
-    return fit_network(
-        features,
-        np.arange(len(is_right)),
-        lambda rows: yes_or_no_loss(is_right[rows], np.ones(len(rows)), 0),
-        units=16,
-        members=2,
-        epochs=150,
-        decay=0.5,
-    ).to_json()
-
-
 def weight_of(example: Example) -> float:
     """A long list counts for more than a short one, but not in proportion."""
     return (30 / len(example.tree.parents)) ** 0.4
@@ -240,7 +224,7 @@ def fit(checkpoint: Path, data: Path) -> dict:
     fitted["senses"] = fit_senses(defined, encoders())
     examples = list(as_users_have_them(trees, other_definitions(data, trees)))
     options, rights, synonyms = zip(*(weighed(one, encoders) for one in examples), strict=True)
-    fitted["synonyms"] = fit_synonyms(list(synonyms))
+    fitted["synonyms"] = fit_yes_or_no(synonyms, "is right").to_json()
     weights = list(map(weight_of, examples))
     return fitted | {"parents": fit_rounds(options, rights, weights, _ROUNDS, **SETTINGS)}
 

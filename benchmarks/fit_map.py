@@ -14,10 +14,8 @@ from encoders import Encoders
 from trees import Tree, read_tree
 
 from taxorel_tf.checkpoint.curation import write_curation
-from taxorel_tf.curation.features.text import as_table, stacked
-from taxorel_tf.curation.learning.fitting import yes_or_no_loss
-from taxorel_tf.curation.learning.network import fit_network
-from taxorel_tf.curation.learning.rounds import NONE, fit_rounds
+from taxorel_tf.curation.features.options import NONE
+from taxorel_tf.curation.learning.rounds import fit_rounds, fit_yes_or_no
 from taxorel_tf.curation.map.options import TargetOptions
 from taxorel_tf.curation.map.pairs import BothSides, readings
 from taxorel_tf.pretraining.rewording import reworded
@@ -194,16 +192,7 @@ def fit_to(examples: list[Example], options: list[TargetOptions], rights: list) 
         rows = np.flatnonzero(is_right & (own.parent != NONE))
         tables.append({name: values[rows] for name, values in own.features.items()})
         tables[-1]["exact"] = example.is_exact[own.child[rows]]
-    features = as_table(stacked(tables))
-    is_exact = features.pop("exact").to_numpy()
-    equality = fit_network(
-        features,
-        np.arange(len(is_exact)),
-        lambda rows: yes_or_no_loss(is_exact[rows], np.ones(len(rows)), 0),
-        units=16,
-        members=2,
-        epochs=150,
-    )
+    equality = fit_yes_or_no(tables, "exact")
     for own in options:
         own.weigh_equality(equality)
     targets = fit_rounds(options, rights, [1.0] * len(options), _ROUNDS, **SETTINGS)

@@ -57,7 +57,7 @@ def build(
     from taxorel_tf.curation.build.run import build_taxonomy
     from taxorel_tf.curation.build.terms import distinct_terms, find_root
     from taxorel_tf.curation.encodings import Encoder
-    from taxorel_tf.curation.learning.rounds import NONE
+    from taxorel_tf.curation.features.options import NONE
     from taxorel_tf.review.decisions_file import read_review
 
     if decisions is not None and report is None:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from taxorel_tf.curation.learning.rounds import NONE, best_of
+from taxorel_tf.curation.features.options import NONE, best_of
 
 
 def maximum_arborescence(child: np.ndarray, parent: np.ndarray, scores: np.ndarray) -> np.ndarray:

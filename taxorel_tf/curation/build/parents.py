@@ -4,8 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from taxorel_tf.curation.build.pairs import TermPairs
-from taxorel_tf.curation.features.text import Columns
-from taxorel_tf.curation.learning.rounds import (
+from taxorel_tf.curation.features.options import (
     NONE,
     best_of,
     leaders,
@@ -13,6 +12,7 @@ from taxorel_tf.curation.learning.rounds import (
     spread_out,
     with_none,
 )
+from taxorel_tf.curation.features.text import Columns
 from taxorel_tf.curation.matrices import cells, cosines, divided, strongest
 
 _COMPARED = (

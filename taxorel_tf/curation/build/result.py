@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from taxorel_tf.curation.build.run import Built
-from taxorel_tf.curation.learning.rounds import NONE
+from taxorel_tf.curation.features.options import NONE
 from taxorel_tf.formats.outputs import write_table
 from taxorel_tf.formats.taxonomy.new_writer import write_new
 from taxorel_tf.models.labels import UNREADABLE

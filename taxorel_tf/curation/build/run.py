@@ -13,7 +13,8 @@ from taxorel_tf.curation.build.senses import listed_senses, senses_in_context
 from taxorel_tf.curation.build.synonyms import joined_terms
 from taxorel_tf.curation.descriptions import is_readable
 from taxorel_tf.curation.encodings import Encoder
-from taxorel_tf.curation.learning.rounds import NONE, choose
+from taxorel_tf.curation.features.options import NONE
+from taxorel_tf.curation.learning.rounds import choose
 from taxorel_tf.curation.place.table import best_parents
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.taxonomy.concepts import Concept

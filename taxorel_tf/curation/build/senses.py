@@ -8,10 +8,11 @@ from scipy import sparse
 from taxorel_tf.curation.candidates.search import VectorIndex, WordIndex
 from taxorel_tf.curation.encodings import Encoder
 from taxorel_tf.curation.features.encoded_senses import EncodedSenses
+from taxorel_tf.curation.features.options import best_of
 from taxorel_tf.curation.features.text import Columns
 from taxorel_tf.curation.features.tokens import numbered
 from taxorel_tf.curation.features.wording import WHOLE
-from taxorel_tf.curation.learning.rounds import best_of, choose
+from taxorel_tf.curation.learning.rounds import choose
 from taxorel_tf.curation.matrices import cosines, indices_in_runs, runs_of, unit
 from taxorel_tf.definitions.senses import Sense
 from taxorel_tf.taxonomy.concepts import Concept

@@ -8,10 +8,11 @@ import numpy as np
 from scipy.special import expit
 
 from taxorel_tf.curation.build.pairs import TermPairs
+from taxorel_tf.curation.features.options import best_of
 from taxorel_tf.curation.features.text import Columns
 from taxorel_tf.curation.features.tokens import numbered
 from taxorel_tf.curation.learning.network import Network
-from taxorel_tf.curation.learning.rounds import best_of, scores_of
+from taxorel_tf.curation.learning.rounds import scores_of
 from taxorel_tf.curation.matrices import cosines
 from taxorel_tf.definitions.senses import Sense
 from taxorel_tf.taxonomy.concepts import Concept

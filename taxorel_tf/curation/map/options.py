@@ -4,17 +4,17 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from taxorel_tf.curation.features.text import Columns
-from taxorel_tf.curation.learning.network import Network
-from taxorel_tf.curation.learning.rounds import (
+from taxorel_tf.curation.features.options import (
     NONE,
     best_of,
     leaders,
     log_chance,
-    scores_of,
     spread_out,
     with_none,
 )
+from taxorel_tf.curation.features.text import Columns
+from taxorel_tf.curation.learning.network import Network
+from taxorel_tf.curation.learning.rounds import scores_of
 from taxorel_tf.curation.map.pairs import GENERATIONS, BothSides
 from taxorel_tf.curation.matrices import cells, divided, strongest
 
@@ -29,7 +29,8 @@ class TargetOptions:
 
     def __init__(self, sides: BothSides, at_least: int = 0) -> None:
         self._up, self._down, self._graph = sides.up, sides.down, sides.graph
-        self.child, self.parent = with_none(*sides.shortlist(at_least), sides.sources)
+        low, high = sides.shortlist(at_least)
+        self.child, self.parent = with_none(low, high, sides.sources)
         self._low, self._high = (rows[self.parent != NONE] for rows in (self.child, self.parent))
         self.features = spread_out(sides.features(self._low, self._high), self.parent)
         for name in _ABSOLUTE:

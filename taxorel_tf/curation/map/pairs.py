@@ -12,8 +12,8 @@ from taxorel_tf.curation.candidates.search import VectorIndex, WordIndex
 from taxorel_tf.curation.descriptions import describe
 from taxorel_tf.curation.encodings import Encoder
 from taxorel_tf.curation.features.encoded_senses import EncodedSenses
+from taxorel_tf.curation.features.options import best_of, text_columns
 from taxorel_tf.curation.features.text import Columns
-from taxorel_tf.curation.learning.rounds import best_of, text_columns
 from taxorel_tf.curation.matrices import blocks, cosines, divided, paired, strongest, unit
 from taxorel_tf.definitions.senses import Sense
 from taxorel_tf.language.rules import Language

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from taxorel_tf.curation.encodings import Encoder
+from taxorel_tf.curation.features.options import NONE
 from taxorel_tf.curation.learning.network import Network
-from taxorel_tf.curation.learning.rounds import NONE, choose
+from taxorel_tf.curation.learning.rounds import choose
 from taxorel_tf.curation.map.options import TargetOptions
 from taxorel_tf.curation.map.pairs import BothSides
 from taxorel_tf.curation.map.result import MAPPED, NO_MATCH
