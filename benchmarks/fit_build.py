@@ -87,7 +87,7 @@ def training_trees(data: Path, is_multilingual: bool) -> Iterator[tuple[Tree, st
     for name, size in _LARGE_LISTS.items():
         yield read_tree(data, name).part(size, random), "en"
     for name, languages in TRANSLATED.items() if is_multilingual else ():
-        for language in languages * 3:
+        for language in languages * 5:
             yield read_tree(data, name, language).part(random.integers(15, 100), random), language
 
 

@@ -37,7 +37,7 @@ def maximum_arborescence(child: np.ndarray, parent: np.ndarray, scores: np.ndarr
         count, merged = connected_components(graph, connection="strong")
         if count == len(best):
             break
-        nodes, low, high = merged[nodes], merged[low], np.append(merged, NONE)[high]
+        nodes, low, high = merged[nodes], merged[low], np.r_[merged, NONE][high]
         rows, low, high, scores = (array[low != high] for array in (rows, low, high, losses))
 
     # The row that leaves a merged cycle replaces the row of the member that it starts from.

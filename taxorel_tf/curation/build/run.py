@@ -55,7 +55,7 @@ def build_taxonomy(terms: Sequence[Concept], encoder: Encoder, root: int = NONE)
         )
 
     # All else is done among the readable terms. The last entry keeps NONE as it is.
-    read = np.append(np.flatnonzero(readable), NONE)
+    read = np.r_[np.flatnonzero(readable), NONE]
     own_root = NONE if root == NONE else int(readable[:root].sum())
     pairs = TermPairs([senses[index] for index in read[:-1]], encoder, own_root)
     joined, join_scores = joined_terms(
