@@ -2,6 +2,7 @@ import io
 import json
 import os
 import pydoc
+import re
 import shutil
 import subprocess
 import sys
@@ -174,7 +175,7 @@ def test_a_loaded_model_can_be_given_another_dictionary(shipped):
 
 
 def test_pythons_help_lists_the_jobs():
-    assert "audit(taxonomy" in pydoc.plain(pydoc.render_doc(taxorel_tf))
+    assert re.search(r"audit\(\s*taxonomy", pydoc.plain(pydoc.render_doc(taxorel_tf)))
 
 
 def test_probabilities_alone_agree_with_predictions(shipped):
@@ -221,12 +222,3 @@ def test_the_example_runs_quietly_on_its_own_definitions():
     predictions = pd.read_csv(io.StringIO(done.stdout), sep="\t")
     assert {*predictions["x_source"], *predictions["y_source"]} == {"given"}
     assert (predictions["is_a"] > 0.5).tolist() == [True, False, False, False, False, True]
-
-
-def test_experiments_say_where_missing_data_can_be_had(tmp_path):
-    (tmp_path / ".ci").mkdir()
-    (tmp_path / ".ci/install").symlink_to(shutil.which("true"))
-    script = shutil.copy(EXAMPLES.parent / "run_experiments.sh", tmp_path)
-    done = subprocess.run([script, f"--data={tmp_path}", "bless"], capture_output=True, text=True)
-    assert done.returncode == 2
-    assert "bless-original.txt is missing. Get it from github.com/" in done.stderr

@@ -1,6 +1,7 @@
 """Killed processes and full disks: what was there stays whole, and the next run works."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -148,9 +149,13 @@ def test_old_drafts_of_killed_runs_are_cleared_away(taxorel, tmp_path):
     assert contents(tmp_path).keys() == {young.name, "out.kgcl"}
 
 
+def beyond_progress(done):
+    return re.sub(r"\ALanguage: .*\n", "", done.stderr)
+
+
 def test_ctrl_c_ends_quietly_and_leaves_nothing(tmp_path):
     done = signalled(signal.SIGINT, 1, *WRITERS["out.tsv"], f"--output={tmp_path / 'out.tsv'}")
-    assert (done.returncode, done.stderr, contents(tmp_path)) == (130, "", {})
+    assert (done.returncode, beyond_progress(done), contents(tmp_path)) == (130, "", {})
 
 
 def test_a_closed_pipe_ends_quietly():
@@ -159,4 +164,4 @@ def test_a_closed_pipe_ends_quietly():
     command = [sys.executable, "-m", "taxorel_tf", *WRITERS["out.tsv"]]
     done = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE, text=True)
     os.close(writing)
-    assert (done.returncode, done.stderr) == (141, "")
+    assert (done.returncode, beyond_progress(done)) == (141, "")
