@@ -108,7 +108,7 @@ class NameFinder:
 def mention_features(
     graph: Graph, named: pd.DataFrame, child: np.ndarray, parent: np.ndarray
 ) -> Columns:
-    """A column for each feature of `NameFinder.find`, and where the parent is from those named."""
+    """The features of `NameFinder.find`, and where the parent stands to the concepts named."""
     shape, columns = (graph.size,) * 2, {}
     for name in _FEATURES:
         rows = named[(named["feature"] == name) & (named["value"] > 0)]
@@ -128,11 +128,8 @@ def mention_features(
 def genus_phrase(term: str, definition: str, language: Language) -> str:
     """The first words of a definition, after the term itself and up to a stop word.
 
-        >>> from taxorel_tf.curation.features.text import Columns
-    from taxorel_tf.curation.matrices import cells
-    from taxorel_tf.taxonomy.graph import Graph
-    from taxorel_tf.language.rules import ENGLISH
-        >>> genus_phrase("kite", "A kite is a long-winged bird of prey.", ENGLISH)
+        >>> from taxorel_tf.language.rules import ENGLISH
+    >>> genus_phrase("kite", "A kite is a long-winged bird of prey.", ENGLISH)
         'long winged bird'
     """
     name = [word for word in language.words(term[:_OPENING]) if word != "-"]
