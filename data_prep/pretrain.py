@@ -31,7 +31,9 @@ RECIPES = {
         Plan(
             concepts=2500,
             common_words=26_000,
+            rare_classes=20_000,
             rare_leaves=22_000,
+            wordnet_share=0.75,
             backbone_steps=1200,
             head_steps=2500,
         ),
@@ -40,7 +42,15 @@ RECIPES = {
         Settings(
             init="base", backbone=MULTILINGUAL_BACKBONE, tuned_layers=4, vocabulary_size=0, l2=2e-6
         ),
-        Plan(concepts=900, common_words=3000, rare_leaves=0, backbone_steps=500, head_steps=1000),
+        Plan(
+            concepts=750,
+            common_words=3000,
+            rare_classes=2500,
+            rare_leaves=0,
+            wordnet_share=0.4,
+            backbone_steps=600,
+            head_steps=1000,
+        ),
     ),
 }
 _ANSWERS = {

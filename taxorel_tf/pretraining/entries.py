@@ -12,6 +12,7 @@ from scipy import sparse
 
 from taxorel_tf.definitions.senses import Sense
 from taxorel_tf.language.text import lookup_key
+from taxorel_tf.pretraining.plan import Plan
 from taxorel_tf.pretraining.relations import Corpus
 from taxorel_tf.pretraining.rewording import paraphrased, reworded
 from taxorel_tf.taxonomy.context import ANCESTORS_NAMED, CHILDREN_NAMED, context_of
@@ -45,9 +46,9 @@ class Entries:
         self._names: list[str] = []
 
     def add_dictionary(
-        self, source: int, common_words: Sequence[str], rare_leaves: int, max_senses: int
+        self, source: int, common_words: Sequence[str], plan: Plan, max_senses: int
     ) -> None:
-        """The common words, every other class, and a sample of the other leaves."""
+        """The common words, the largest other classes, and a sample of the other leaves."""
         corpus, dictionary = self._corpus, self._corpus.sources[source]
         start, concepts = corpus.starts[source], dictionary.taxonomy.concepts
         lemmas = {lookup_key(name) for one in concepts for name in (one.term, *one.synonyms)}
@@ -62,7 +63,12 @@ class Entries:
         is_rare = (corpus.source_of == source) & ~self.is_common
         is_class, has_parent = (np.diff(m.indptr) > 0 for m in (corpus.children, corpus.parents))
         leaves = self._random.permutation(np.flatnonzero(is_rare & has_parent & ~is_class))
-        for concept in [*np.flatnonzero(is_rare & is_class), *leaves[:rare_leaves]]:
+        classes, sizes = (
+            np.flatnonzero(is_rare & is_class),
+            np.diff(corpus.ancestors.tocsc().indptr),
+        )
+        largest = np.sort(classes[np.argsort(-sizes[classes], kind="stable")[: plan.rare_classes]])
+        for concept in [*largest, *leaves[: plan.rare_leaves]]:
             term = corpus.concepts[concept].term
             self._add_concept(concept, dictionary.senses[lookup_key(term)][0] + start == concept)
 

@@ -41,7 +41,7 @@ def make_sampler(
     entries = Entries(corpus, left_out.without(corpus.parents), random)
     for index, source in enumerate(sources):
         if source.senses:
-            entries.add_dictionary(index, common_words, plan.rare_leaves, max_senses)
+            entries.add_dictionary(index, common_words, plan, max_senses)
         else:
             entries.add_taxonomy(index)
     logging.getLogger(__name__).info(

@@ -11,7 +11,9 @@ class Plan:
         20_000, "the most concepts taken from a taxonomy of one language", least=9
     )
     common_words: int = setting(10_000, "WordNet's words that come with all their senses", least=0)
+    rare_classes: int = setting(3000, "other classes of WordNet, the largest first", least=0)
     rare_leaves: int = setting(3000, "other leaves of WordNet that are taken", least=0)
+    wordnet_share: float = setting(0.5, "WordNet's share of the later steps", least=0, below=1)
     backbone_steps: int = setting(200, "steps of about 90 texts that train the backbone", least=0)
     head_steps: int = setting(500, "later steps of about 700 texts that train the rest", least=1)
     held_out_pairs: int = setting(6000, "pairs kept for calibration and for a test", least=2)

@@ -38,8 +38,9 @@ from taxorel_tf.training.tensorboard import Dashboard, full_disk_as_os_error
 from taxorel_tf.training.workspace import RESUME, fingerprint, workspace
 
 _LABELS = Labels(list(RELATIONS), {name: number for number, name in enumerate(RELATIONS)})
-_BACKBONE_MIX = Mix(anchors=16, dictionary_share=0.3, max_senses=1)
-_HEAD_MIX = Mix(anchors=96, dictionary_share=0.75, max_senses=8)
+_BACKBONE_ANCHORS, _HEAD_ANCHORS = 16, 96
+# The backbone has most to learn from taxonomies that are unlike WordNet, so it gets less of that.
+_BACKBONE_SHARE_OF_WORDNET = 0.4
 _BACKBONE_RATE, _HEAD_RATE = 5e-4, 1e-3
 _SHARE_OF_RATE_TO_CONTINUE = 0.3
 # A run can resume after each epoch.
@@ -68,7 +69,9 @@ def pretrain(
     random = np.random.default_rng(settings.seed)
     common = _common_words(start)[: plan.common_words]
     sampler = make_sampler(sources, left_out, common, plan, settings.max_senses or 1, random)
-    unseen = hold_out(sampler, _HEAD_MIX, plan.held_out_pairs, random)
+    head_mix = Mix(_HEAD_ANCHORS, plan.wordnet_share, settings.max_senses or 1)
+    backbone_mix = Mix(_BACKBONE_ANCHORS, _BACKBONE_SHARE_OF_WORDNET * plan.wordnet_share, 1)
+    unseen = hold_out(sampler, head_mix, plan.held_out_pairs, random)
 
     nothing = np.zeros(0, int)
     training = Examples(DefinedPairs(sampler.entries.senses, nothing, nothing), nothing)
@@ -89,9 +92,9 @@ def pretrain(
     with workspace(checkpoint, identity) as folder:
         if plan.backbone_steps:
             watched = _examples(unseen.iloc[: 2 * _PAIRS_WATCHED : 2], sampler)
-            first = stage("backbone", plan.backbone_steps, _BACKBONE_RATE, _BACKBONE_MIX)
+            first = stage("backbone", plan.backbone_steps, _BACKBONE_RATE, backbone_mix)
             start = _with_tuned_backbone(start, training, watched, folder, *first)
-        second, trainer = stage("head", plan.head_steps, _HEAD_RATE, _HEAD_MIX)
+        second, trainer = stage("head", plan.head_steps, _HEAD_RATE, head_mix)
         learned = fit_network(training, validation, _LABELS, second, None, folder, trainer, start)
         provenance = {
             "taxorel": version("taxorel-tf"),

@@ -61,7 +61,7 @@ def translations(file: TaxonomyLike, language: str | None = None) -> Iterator[Ta
     first = read_taxonomy(file, language=language)
     for tag in [language] if language else first.languages or [""]:
         is_read = language or len(first.languages) < 2
-        whole = first if is_read else read_taxonomy(file, language=tag)
+        whole = first if is_read else read_taxonomy(file, language=tag, is_quiet=True)
         yield part_of(whole, [concept.language in (tag, "") for concept in whole.concepts])
 
 
