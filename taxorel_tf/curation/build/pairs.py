@@ -8,8 +8,7 @@ import pandas as pd
 from taxorel_tf.curation.candidates.search import VectorIndex, WordIndex, nearest
 from taxorel_tf.curation.encodings import Encoder
 from taxorel_tf.curation.features.encoded_senses import EncodedSenses
-from taxorel_tf.curation.features.named_concepts import _FEATURES as FEATURES
-from taxorel_tf.curation.features.named_concepts import NameFinder
+from taxorel_tf.curation.features.named_concepts import FEATURES, NameFinder
 from taxorel_tf.curation.features.options import NONE, text_columns, with_none
 from taxorel_tf.curation.features.text import Columns
 from taxorel_tf.curation.matrices import blocks, cosines, strongest, unit

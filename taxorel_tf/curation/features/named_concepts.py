@@ -16,7 +16,7 @@ from taxorel_tf.taxonomy.graph import Graph
 
 _WORDS_SEARCHED, _MAX_NAMESAKES = 40, 8
 _OPENING, _GENUS_WORDS = 160, 6
-_FEATURES = (
+FEATURES = (
     *("share of term named", "starts term", "ends term", "longest name ending term"),
     *("longest name in term", "named early in definition", "longest name in definition"),
     *("genus", "genus at the start", "head of genus"),
@@ -110,7 +110,7 @@ def mention_features(
 ) -> Columns:
     """The features of `NameFinder.find`, and where the parent stands to the concepts named."""
     shape, columns = (graph.size,) * 2, {}
-    for name in _FEATURES:
+    for name in FEATURES:
         rows = named[(named["feature"] == name) & (named["value"] > 0)]
         values, *where = (rows[key].to_numpy() for key in ("value", "child", "parent"))
         matrix = sparse.csr_array((values.astype(np.float32), where), shape)
@@ -128,9 +128,9 @@ def mention_features(
 def genus_phrase(term: str, definition: str, language: Language) -> str:
     """The first words of a definition, after the term itself and up to a stop word.
 
-        >>> from taxorel_tf.language.rules import ENGLISH
+    >>> from taxorel_tf.language.rules import ENGLISH
     >>> genus_phrase("kite", "A kite is a long-winged bird of prey.", ENGLISH)
-        'long winged bird'
+    'long winged bird'
     """
     name = [word for word in language.words(term[:_OPENING]) if word != "-"]
     words = [word for word in language.words(definition[:_OPENING]) if word != "-"]
