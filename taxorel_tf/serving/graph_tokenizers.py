@@ -18,7 +18,7 @@ from taxorel_tf.serving.graph_text import word_folding
 from taxorel_tf.serving.graph_unigram import Unigram
 from taxorel_tf.serving.graph_wordpiece import WordPiece
 
-_SPLITTERS = {"WordPiece": WordPiece, "Unigram": Unigram}
+_SPLITTERS: dict[str, Any] = {"WordPiece": WordPiece, "Unigram": Unigram}
 
 
 class GraphWords(tf.Module):

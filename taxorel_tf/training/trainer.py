@@ -95,9 +95,9 @@ class Trainer:
         if not state_file.exists():
             dashboard.log(0, start, probabilities)
         _log.info("Starting model  %s", _in_words(start))
-        report = self._train(state_file, dashboard) | {"start": start}
+        report = self._train(state_file, dashboard)
         if report["val_accuracy"] > start["val_accuracy"]:
-            return report
+            return report | {"start": start}
         self._assign(start_weights)
         return {"epochs": report["epochs"], "best_epoch": 0, **start, "start": start}
 
