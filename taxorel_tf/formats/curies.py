@@ -7,13 +7,14 @@ from pathlib import PurePath
 from urllib.parse import quote
 
 from taxorel_tf.errors import TaxorelError
+from taxorel_tf.formats.namespaces import OWL, RDF, RDFS
 
 # SSSOM's own namespace for a prefix whose IRI is not known.
 PLACEHOLDER = "http://w3id.org/sssom/unknown_prefix/"
 BUILT_IN = {
-    "owl": "http://www.w3.org/2002/07/owl#",
-    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
-    "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
+    "owl": OWL,
+    "rdf": RDF,
+    "rdfs": RDFS,
     "semapv": "https://w3id.org/semapv/vocab/",
     "skos": "http://www.w3.org/2004/02/skos/core#",
     "sssom": "https://w3id.org/sssom/",

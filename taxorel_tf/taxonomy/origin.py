@@ -61,6 +61,7 @@ class Origin:
     parent_key: str = ""  # the column that the parents point at: "id", "term" or "key"
     value_separator: str = "|"  # between several parents or synonyms in one cell
     no_parent: str = ""  # what a root has for a parent, such as "0" or "NULL"
+    are_roots_loops: bool = False  # whether a root has itself for a parent instead
     step: str = ""  # between the steps of a path, or one level of an outline's indentation
     # By id, also for obsolete concepts. An ancestor with no row of its own has no entry.
     concepts: Mapping[str, Sequence[Mention]] = field(default_factory=dict)

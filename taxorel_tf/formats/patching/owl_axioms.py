@@ -5,11 +5,10 @@ from bisect import bisect
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from taxorel_tf.formats.namespaces import OWL, RDFS
 from taxorel_tf.formats.patching.splices import Splices
 from taxorel_tf.formats.patching.statements import (
     FIRST,
-    OWL,
-    RDFS,
     TYPE,
     Pair,
     Statement,

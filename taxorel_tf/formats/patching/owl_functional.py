@@ -2,9 +2,10 @@
 
 import re
 
+from taxorel_tf.formats.namespaces import STANDARD_PREFIXES
 from taxorel_tf.formats.patching.owl_axioms import AxiomDocument, Expression, axiom_kind
 from taxorel_tf.formats.patching.splices import Splices
-from taxorel_tf.formats.patching.statements import OWL, RDF, RDFS, TYPE, Pair, Text, Value, prefixed
+from taxorel_tf.formats.patching.statements import TYPE, Pair, Text, Value, prefixed
 
 _NAME = r"""<[^>]*>|[^\s()<"#=]+"""
 _TOKEN = re.compile(
@@ -12,7 +13,6 @@ _TOKEN = re.compile(
     rf'|"(?P<text>(?:[^"\\]++|\\.)*+)"(?:@(?P<language>[\w-]+)|\^\^(?:{_NAME}))?|{_NAME})',
     re.DOTALL,
 )
-_BUILT_IN = {"rdf": RDF, "rdfs": RDFS, "owl": OWL, "xsd": "http://www.w3.org/2001/XMLSchema#"}
 
 
 class FunctionalDocument(AxiomDocument):
@@ -47,7 +47,7 @@ class FunctionalDocument(AxiomDocument):
 
     def _iri(self, token: str) -> str:
         prefix, _, name = token.partition(":")
-        namespace = self._prefixes.get(prefix) or _BUILT_IN.get(prefix, f"{prefix}:")
+        namespace = self._prefixes.get(prefix) or STANDARD_PREFIXES.get(prefix, f"{prefix}:")
         iri = token[1:-1] if token.startswith("<") else namespace + name
         self._spellings.setdefault(iri, token)
         return iri

@@ -1,8 +1,9 @@
 """Edits to OWL/XML, laid out as Protégé saves it."""
 
+from taxorel_tf.formats.namespaces import OWL, RDFS
 from taxorel_tf.formats.patching.owl_axioms import AxiomDocument, Expression, axiom_kind
 from taxorel_tf.formats.patching.splices import respelled
-from taxorel_tf.formats.patching.statements import OWL, RDFS, TYPE, Pair, Text, Value, prefixed
+from taxorel_tf.formats.patching.statements import TYPE, Pair, Text, Value, prefixed
 from taxorel_tf.formats.patching.xml_spans import (
     Element,
     XmlSplices,

@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 
+from taxorel_tf.formats.namespaces import RDF
 from taxorel_tf.formats.patching.splices import reindented, respelled
 from taxorel_tf.formats.patching.statements import (
     FIRST,
     NIL,
-    RDF,
     REST,
     TYPE,
     Pair,

@@ -7,9 +7,8 @@ from itertools import count
 from typing import NamedTuple, Protocol
 from urllib.parse import urljoin
 
-RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
-RDFS = "http://www.w3.org/2000/01/rdf-schema#"
-OWL = "http://www.w3.org/2002/07/owl#"
+from taxorel_tf.formats.namespaces import RDF, XSD
+
 TYPE, FIRST, REST, NIL = (RDF + name for name in ("type", "first", "rest", "nil"))
 
 _ABSOLUTE = re.compile(r"[A-Za-z][\w+.-]*:|_:")
@@ -24,7 +23,7 @@ class Text(NamedTuple):
     datatype: str = ""
 
 
-TRUE = Text("true", datatype="http://www.w3.org/2001/XMLSchema#boolean")
+TRUE = Text("true", datatype=f"{XSD}boolean")
 
 # An IRI, a blank node's label after "_:", or a literal.
 Value = str | Text

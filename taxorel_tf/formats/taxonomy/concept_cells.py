@@ -16,6 +16,7 @@ _Rule = Callable[[list[Concept]], str]
 
 _SAMPLE = 50
 _LEAST_PROOF = 4
+_LEVELS = 10
 
 
 def _derived_rules() -> Iterator[_Rule]:
@@ -26,6 +27,8 @@ def _derived_rules() -> Iterator[_Rule]:
         yield partial(_joined, field, "", slice(-2, -1))
         for step in (" > ", ">", "/", " / ", "|", "."):
             yield partial(_joined, field, step, slice(None))
+        for depth in range(_LEVELS):
+            yield partial(_joined, field, "", slice(depth, depth + 1))
 
 
 def _joined(field: str, step: str, part: slice, line: list[Concept]) -> str:

@@ -14,7 +14,13 @@ from taxorel_tf.formats.limits import expansion_limit
 from taxorel_tf.formats.rows import is_filled, open_rows
 from taxorel_tf.formats.tables import check_header_is_on_top, clean_cells, too_wide
 from taxorel_tf.formats.taxonomy import robot
-from taxorel_tf.formats.taxonomy.headings import TaxonomyLayout, is_semeval, known_roles, meaning
+from taxorel_tf.formats.taxonomy.headings import (
+    TaxonomyLayout,
+    is_semeval,
+    known_roles,
+    meaning,
+    parent_kind,
+)
 from taxorel_tf.formats.workbooks import UNSAVED, UNSAVED_PROBLEM, Row, cell_text
 from taxorel_tf.storage import PathLike
 from taxorel_tf.taxonomy.origin import Mention, Origin
@@ -150,6 +156,8 @@ def _header_index(rows: list[Row], layout: TaxonomyLayout) -> int | None:
     unknown = {cell for cell in cells if not meaning(cell).role}
     if len(cells) < 2 or is_semeval(head[at]) or any(re.search(r"^[\d.-]+$|>", c) for c in unknown):
         return known if known_roles(cells) & {"term"} else None
+    if known is not None and len(cells) > 2 and any(map(parent_kind, cells)):
+        return known  # no data reads like "parentID", while "kingdom" may be a value too
     is_widest = all(sum(map(bool, row)) <= len(cells) for row in head[at:])
     recurs = any(not unknown.isdisjoint(row) for number, row in rows if number != rows[at][0])
     return at if not recurs and (is_widest or known is not None) else None

@@ -47,10 +47,13 @@ HEADINGS = {
     "path": ("path", "fullpath", "categorypath", "breadcrumb", "hierarchy"),
     "obsolete": ("obsolete", "isobsolete", "deprecated", "isdeprecated"),
     "replaced_by": ("replacedby", "termreplacedby", "supersededby", "isreplacedby"),
+    "equivalent": ("equivalentclass", "equivalentclassid", "equivalentclasslabel"),
     "part_of": ("partof", "wholes", "ispartof"),
 }
 # Beside `term`, a category or a class is one that the term is in. `category_id` is always the id.
 OF_A_GROUP = frozenset(_joined(("category", "class"), (*_IDS, *_DEFINITIONS))) - {"categoryid"}
+# Their cells refer to other rows, which only a table of parents can do.
+OF_PARENT_TABLES = ("part_of", "equivalent")
 OTHER_PARENT_RANK = len(HEADINGS["parent"])
 
 _TEXT_ROLES = ("term", "definition", "scope_note", "synonyms")

@@ -8,7 +8,7 @@ from taxorel_tf.formats.placeholders import is_missing
 from taxorel_tf.formats.taxonomy.concept_rows import ConceptRows
 from taxorel_tf.formats.taxonomy.grid import Grid, are_codes, are_names
 from taxorel_tf.formats.taxonomy.headings import heading_key, level_depth
-from taxorel_tf.formats.taxonomy.paths import add_paths, path_id, with_terms
+from taxorel_tf.formats.taxonomy.paths import add_paths, in_one_case, path_id, with_terms
 from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
 
 _COLUMNS_SEARCHED = 100
@@ -38,13 +38,42 @@ def headed_levels(grid: Grid) -> list[Level]:
             for at in next(iter(by_depth.values()))
             if at in unused and are_names(grid.columns[at])
         ]
-        return [Level(at, at) for at in groups[:1] if len(set(grid.columns[at])) < len(grid)]
+        lone = [Level(at, at) for at in groups[:1] if len(set(grid.columns[at])) < len(grid)]
+        return _with_neighbours(grid, lone)
     levels = []
     for _, columns in sorted(by_depth.items()) if len(by_depth) > 1 else ():
         codes = [column for column in columns if are_codes(_cells(grid, column))]
         names = [column for column in columns if column not in codes]
         levels.append(Level((names or codes)[0], (codes or names)[0]))
-    return levels
+    return _with_neighbours(grid, levels)
+
+
+def _with_neighbours(grid: Grid, levels: list[Level]) -> list[Level]:
+    """With the "Department" before a "Category", and the "Item" after a "Subcategory"."""
+    if not levels or any(one.code != one.name or is_nameless(grid, one) for one in levels):
+        return levels
+    columns = [level.name for level in levels]
+    spare = {at for at in grid.unused() if are_names(_cells(grid, at))} - {*columns}
+
+    def divides(lower: int, upper: int) -> bool:
+        below, above = _cells(grid, lower), _cells(grid, upper)
+        pairs = {pair for pair in zip(above, below, strict=True) if all(pair)}
+        return _nests(below, above) and len(pairs) > len(dict(pairs))
+
+    may_have_higher = heading_key(grid.heading(columns[0])) in ("category", "subcategory")
+    while may_have_higher and (at := columns[0] - 1) in spare and divides(columns[0], at):
+        if len(set(grid.columns[at])) < 2:
+            break
+        columns.insert(0, at)
+    has_term = not {*columns}.issuperset(grid.roles.get("term", ()))
+    while not has_term and (at := columns[-1] + 1) in spare:
+        # A further level tells rows apart that have one path so far, which a remark does not.
+        rows = zip(*(_cells(grid, one) for one in (*columns, at)), strict=True)
+        full = {row for row in rows if all(row)}
+        if len({row[:-1] for row in full}) == len(full) or not divides(at, columns[-1]):
+            break
+        columns.append(at)
+    return [Level(at, at) for at in columns]
 
 
 def paired(grid: Grid, columns: Sequence[int]) -> list[Level]:
@@ -162,7 +191,7 @@ def read(rows: ConceptRows, levels: Sequence[Level]) -> Taxonomy:
         paths, known = _by_codes(rows, steps_of, names_last=names_last)
     else:
         names = {index: [name for _, name in steps] for index, steps in steps_of.items()}
-        paths, known = with_terms(rows, names), {}
+        paths, known = in_one_case(rows, with_terms(rows, names)), {}
     add_paths(rows, paths, [level.name for level in levels], known)
     has_pairs = any(level.code != level.name for level in levels)
     return rows.taxonomy(

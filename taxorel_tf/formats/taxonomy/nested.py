@@ -13,7 +13,7 @@ from taxorel_tf.formats.tables import clean_cells
 from taxorel_tf.formats.taxonomy import table
 from taxorel_tf.formats.taxonomy.concept_rows import ConceptRows
 from taxorel_tf.formats.taxonomy.grid import Grid, value_text
-from taxorel_tf.formats.taxonomy.headings import heading_key, known_roles, meaning
+from taxorel_tf.formats.taxonomy.headings import OF_PARENT_TABLES, heading_key, known_roles, meaning
 from taxorel_tf.formats.taxonomy.json_text import parse_json
 from taxorel_tf.formats.taxonomy.outline import add_nested
 from taxorel_tf.formats.taxonomy.roles import Given, assign_roles, guess_term, missing_term
@@ -51,7 +51,9 @@ def read(path: PathLike, given: Given, language: str | None, *, as_terms: bool) 
         return table.read(grid, given, language, as_terms=as_terms)
     assign_roles(grid, given, language)
     grid.roles = {
-        role: at for role, at in grid.roles.items() if role not in ("parent", "path", "part_of")
+        role: at
+        for role, at in grid.roles.items()
+        if role not in ("parent", "path", *OF_PARENT_TABLES)
     }
     if nesting := [headings.index(key) for key in children if key in headings]:
         grid.roles["children"] = nesting
@@ -104,20 +106,28 @@ def _step(key: object) -> str:
 
 def _unwrapped(document: Any) -> tuple[str, Any]:
     """The nodes inside such as {"version": 2, "categories": [...]}."""
-    if isinstance(document, dict) and "term" not in known_roles(list(document)):
+    pointer = ""
+    while isinstance(document, dict) and "term" not in known_roles(list(document)):
         keys = [key for key, value in document.items() if _records(value)]
         keys = [key for key in keys if isinstance(document[key], list)] or keys
-        if len(keys) == 1 and document.keys().isdisjoint(
-            _records(document[keys[0]])[0].keys() - {*keys}
-        ):
-            return _step(keys[0]), document[keys[0]]
-    return "", document
+        if not keys and isinstance(document.get("data"), dict) and _is_record(document):
+            keys = ["data"]  # a web service's envelope, beside such as "status": "ok"
+        inner = _records(document[keys[0]])[:1] if keys else []
+        if len(keys) != 1 or any(document.keys() & one.keys() - {*keys} for one in inner):
+            break
+        pointer, document = pointer + _step(keys[0]), document[keys[0]]
+        if _is_record(document):
+            break
+    return pointer, document
 
 
 def _children_keys(document: Any) -> list[str]:
     """Those that say so, or else hold nodes that have the same key. None, if nodes name parents."""
     members = [member for node in _records(document) for member in node.items()]
-    if any(meaning(key).role == "parent" and value not in _NO_PARENT for key, value in members):
+    parents = [value for key, value in members if meaning(key).role == "parent"]
+    # The top nodes of a nested branch may all name one parent, which is outside the file.
+    is_branch = all(value == parents[0] for value in parents)
+    if not is_branch and any(value not in _NO_PARENT for value in parents):
         return []
     named = [key for key, _ in members if _CHILDREN.fullmatch(heading_key(key))]
     pairs = {
@@ -138,6 +148,11 @@ def _walk(
     while waiting:
         pointer, parent, value, name = waiting.pop()
         below: list[tuple[str, Any, str | None]] = []
+        if name is not None and _is_record(value):
+            raise TaxorelError(
+                f"{path}, at {pointer[:100]!r}: a key may be a name or an id; put the nodes in "
+                'arrays, as in [{"id": 1, "name": "tree", "children": []}]'
+            )
         if name is not None:
             node, below = name, [("", value, None)]
         elif _is_record(value):

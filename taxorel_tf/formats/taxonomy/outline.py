@@ -15,13 +15,18 @@ from taxorel_tf.taxonomy.concepts import Taxonomy
 from taxorel_tf.taxonomy.origin import Origin
 
 _INDENTED = re.compile(r"^[^\S\n]++\S", re.MULTILINE)
-_BULLET = re.compile(r"^[-*+•]\s+")
+_DRAWN = re.compile(r"^[│| \xa0]*?(?:[├└]─+|[|`+]--) ?\w", re.MULTILINE)
+BULLET = re.compile(r"^[-*+•]\s+")
+NUMBER = re.compile(r"^(?P<number>\d{1,4}(?:\.\d{1,4})*)(?P<end>[.)]?\s+)(?=\S)")
 
 
 def read(path: PathLike, language: str | None, *, as_terms: bool) -> Taxonomy | None:
     """None if the file is no outline, but a table, paths, or a list with a few stray spaces."""
     with reading(path):
         text = Path(path).read_text(encoding="utf-8-sig")
+    if drawn := _DRAWN.search(text):
+        line = text.count("\n", 0, drawn.start()) + 1
+        raise TaxorelError(f"{path}, line {line}: the tree is drawn with lines; indent it instead")
     if not _INDENTED.search(text) or "\0" in text:
         return None
     filled = (
@@ -37,8 +42,10 @@ def read(path: PathLike, language: str | None, *, as_terms: bool) -> Taxonomy | 
         return None
     if as_terms and 4 * sum(width > widths[0] + 1 for width in widths) < len(widths):
         return None
-    if 2 * sum(map(bool, map(_BULLET.match, names))) > len(names):
-        names = [_BULLET.sub("", name) for name in names]
+    if 2 * sum(map(bool, map(BULLET.match, names))) > len(names):
+        names = [BULLET.sub("", name) for name in names]
+    elif all(map(NUMBER.match, names)) and names[0].startswith(("1.", "1)", "1 ")):
+        names = [NUMBER.sub("", name) for name in names]
     grid = Grid(str(path), Origin("outline", "text", headings=[""]), list(lines), [names])
     grid.roles["term"] = [0]
     parents: list[int | None] = []

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats.limits import MAX_EXPANSION, expansion_limit
-from taxorel_tf.formats.taxonomy.rdf_terms import OWL, RDF, RDFS
+from taxorel_tf.formats.namespaces import STANDARD_PREFIXES
 from taxorel_tf.formats.taxonomy.xml import plain_xml
 from taxorel_tf.storage import PathLike
 from taxorel_tf.taxonomy.origin import Syntax
@@ -15,13 +15,6 @@ from taxorel_tf.taxonomy.origin import Syntax
 MAX_OWL_DEPTH = 200
 
 _NAMES = {"ofn": "OWL functional syntax", "owx": "OWL/XML"}
-# OWL 2 lets a file use these without declaring them.
-_STANDARD_PREFIXES = {
-    "rdf": RDF,
-    "rdfs": RDFS,
-    "owl": OWL,
-    "xsd": "http://www.w3.org/2001/XMLSchema#",
-}
 _NOT_STRUCTURE = re.compile(r'"(?:[^"\\]++|\\.)*+"|<[^<>\s]*+>|#[^\r\n]*+|[^()"<#]++', re.DOTALL)
 _PREFIX = re.compile(r'=\s*<[^<>]*+>|<Prefix [^<>]*+>|xml:base="[^"]*+"')
 
@@ -53,4 +46,4 @@ def _functional_text(path: PathLike) -> str:
     steps = ({"(": 1, ")": -1}.get(mark, 0) for mark in _NOT_STRUCTURE.sub("", text))
     if max(accumulate(steps), default=0) > MAX_OWL_DEPTH:
         raise TaxorelError(f"{path}: expressions are nested more than {MAX_OWL_DEPTH} deep")
-    return "".join(f"Prefix({name}:=<{iri}>)" for name, iri in _STANDARD_PREFIXES.items()) + text
+    return "".join(f"Prefix({name}:=<{iri}>)" for name, iri in STANDARD_PREFIXES.items()) + text

@@ -1,14 +1,12 @@
 """A table that gives each row's parents: by their ids, their names or, in ROBOT's, expressions."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 
 from taxorel_tf.errors import TaxorelError
-from taxorel_tf.formats.taxonomy import robot
 from taxorel_tf.formats.taxonomy.collector import relation_name
 from taxorel_tf.formats.taxonomy.concept_rows import ConceptRows
 from taxorel_tf.formats.taxonomy.grid import are_codes
-from taxorel_tf.formats.taxonomy.headings import heading_key
-from taxorel_tf.formats.taxonomy.references import is_no_parent, spelt_as_key, split_references
+from taxorel_tf.formats.taxonomy.parent_cells import ParentCells, find_relation_column, is_a
 from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
 
 _CLASS_TYPES = ("", "class", "owl:class")
@@ -29,13 +27,21 @@ def read(rows: ConceptRows) -> Taxonomy:
         rows.add(index, ids[index], rows.terms[index] or (ids[index] if is_nameless else ""))
         if not rows.is_obsolete[index]:
             live.append(index)
-    references = _References(rows, ids)
-    has_roots = False
+    references = ParentCells(rows, ids)
+    find_relation_column(grid)
+    predicates, has_roots = grid.cells("relation"), False
+    relations = {cell: "" if is_a(cell) else relation_name(cell) for cell in set(predicates)}
     for index in live:
-        found = [references.add(index, column, "") for column in grid.roles["parent"]]
-        has_roots = has_roots or not any(found)
+        if relation := relations[predicates[index]]:
+            collector.note("rows of other relations, which make no edge", predicates[index])
+        found = [references.add(index, column, relation) for column in grid.roles["parent"]]
+        has_roots = has_roots or not (any(found) or relation)
         for column in grid.roles.get("part_of", ()):
             references.add(index, column, "part_of")
+        for column in grid.roles.get("equivalent", ()):
+            references.add(index, column, "")
+    collector.link_to_genera(references.genera)
+    are_roots_loops = not has_roots and not references.absent and _drop_loops(rows)
     for key, obsolete in collector.obsolete.items():
         replacements = tuple(references.id_of(0, name) or name for name in obsolete.replaced_by)
         collector.obsolete[key] = obsolete._replace(replaced_by=replacements)
@@ -56,7 +62,19 @@ def read(rows: ConceptRows) -> Taxonomy:
             references.separators, key=references.separators.__getitem__, default="|"
         ),
         no_parent=references.no_parent,
+        are_roots_loops=are_roots_loops,
     )
+
+
+def _drop_loops(rows: ConceptRows) -> bool:
+    """Where a database lets no parent be empty, a root is its own. Says whether any was."""
+    links = rows.collector.links
+    parent_counts = Counter(child for child, _ in links)
+    roots = [child for child, parent in links if child == parent and parent_counts[child] == 1]
+    for key in roots:
+        del links[key, key]
+        rows.collector.note("rows that are their own parent, taken as roots", key)
+    return bool(roots)
 
 
 def _add_roots(rows: ConceptRows, absent: dict[str, int]) -> None:
@@ -76,80 +94,3 @@ def _check_are_names(rows: ConceptRows, absent: list[str]) -> None:
             f"{grid.source}: the parents in {grid.name(grid.roles['parent'][0])!r}, such as "
             f"{absent[0]!r}, look like ids, but no column has them; use --columns=id=HEADING"
         )
-
-
-class _References:
-    def __init__(self, rows: ConceptRows, ids: list[str]) -> None:
-        grid = self.grid = rows.grid
-        self.rows, self.ids = rows, ids
-        self.is_by_name = grid.roles["key"][0] in grid.roles["term"]
-        self.is_owl = grid.origin.form == "robot_template" or heading_key(
-            grid.heading(grid.roles["parent"][0])
-        ).startswith("subclassof")
-        self.hits = 0
-        self.absent: dict[str, int] = {}  # each with the first row that names it
-        self.separators: Counter[str] = Counter()
-        self.no_parent = ""
-        self._rows: dict[str, list[int]] = defaultdict(list)
-        for keys in (ids, rows.terms) if self.is_owl else (grid.cells("key"),):
-            for index, key in enumerate(keys):
-                self._rows[key or ids[index]].append(index)
-        self._rows = dict(self._rows)
-        # A root of a bare list of edges is known only as a parent.
-        self._names = self._rows.keys() | {
-            cell for cell in set(grid.cells("parent")) if not set(cell) & set("|\n;,")
-        }
-        self._ids: dict[tuple[str, str], str] = {}
-
-    def id_of(self, index: int, name: str) -> str | None:
-        """The id that row `index` means by a name. Live rows in its own language come first."""
-        if (key := spelt_as_key(name, self._rows)) is None:
-            return None
-        if self.grid.roles["key"] == self.grid.roles.get("id") and not self.is_owl:
-            return key
-        rows, language = self.rows, self.rows.languages[index]
-        if (key, language) not in self._ids:
-            ranks = {
-                i: (rows.is_obsolete[i], rows.languages[i] != language) for i in self._rows[key]
-            }
-            best = min(ranks.values())
-            found, *others = {self.ids[i] for i, rank in ranks.items() if rank == best}
-            if others:
-                raise self.grid.error(index, f"several concepts are named {name!r}; give its id")
-            self._ids[key, language] = found
-        return self._ids[key, language]
-
-    def add(self, index: int, column: int, relation: str) -> bool:
-        """Add the edges, or the links of a `relation`, in one cell. Says whether it had any."""
-        cell = self.grid.columns[column][index]
-        if not cell:
-            return False
-        names, separator = split_references(cell, self._names, are_ids=not self.is_by_name)
-        if separator:
-            self.separators[separator] += 1
-        found = False
-        for name in names:
-            if self.is_owl and name not in self._rows and robot.is_expression(name):
-                parts = [(relation_name(by) or relation, to) for by, to in robot.conjuncts(name)]
-                if not parts:
-                    self.rows.collector.note("class expressions left out", name)
-            else:
-                parts = [(relation, name)]
-            for by, target in parts:
-                found |= self._add_link(index, column, by, target)
-        return found
-
-    def _add_link(self, index: int, column: int, relation: str, name: str) -> bool:
-        collector, key = self.rows.collector, self.id_of(index, name)
-        if key is None and (is_no_parent(name) or (self.is_owl and name == "Thing")):
-            self.no_parent = self.no_parent or ("" if relation else name)
-            collector.note("placeholders taken as no parent", name)
-            return False
-        if relation:
-            collector.relations[relation].append((self.ids[index], key or name))
-            return False
-        if key is None:
-            self.absent.setdefault(name, index)
-        self.hits += key is not None
-        collector.links[self.ids[index], key or name].append(self.grid.mention(index, column, name))
-        return True

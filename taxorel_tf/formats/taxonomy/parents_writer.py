@@ -2,18 +2,23 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
+from itertools import chain
 
-from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats.patching.sheets import Row
+from taxorel_tf.formats.taxonomy import robot
 from taxorel_tf.formats.taxonomy.concept_cells import ConceptCells
+from taxorel_tf.formats.taxonomy.constraints import is_defining
+from taxorel_tf.formats.taxonomy.parent_cells import is_a
 from taxorel_tf.formats.taxonomy.references import is_no_parent
 from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
 from taxorel_tf.taxonomy.edits import Edits, Link
 from taxorel_tf.taxonomy.id_patterns import IdPattern
 from taxorel_tf.taxonomy.origin import Mention
 
+# These describe a row's one parent, so a second parent needs a row of its own.
+_OF_ONE_PARENT = ("parent_term", "relation")
 _TRUE = {"false": "true", "f": "t", "no": "yes", "n": "y", "0": "1", "active": "obsolete"}
 
 
@@ -24,10 +29,19 @@ class ParentsWriter:
         self._edits, self._rows, self._cells, self._row_of = edits, rows, cells, row_of
         self._origin, self._columns = edits.taxonomy.origin, cells.columns
         mentions = [(link, one) for link, found in self._origin.edges.items() for one in found]
+        self._parent_counts = Counter(row_of(one) for _, one in mentions)
+        self._relation, self._is_a = self._columns.get("relation"), ""
+        self._other_rows: set[Row] = set()
+        if (at := self._relation) is not None:
+            self._is_a = max((row_of(one)[at] for _, one in mentions), default="")
+            # A row of another relation is neither a root's, nor spare.
+            own = (row for found in cells.rows.values() for row in found)
+            self._other_rows = {row for row in own if not is_a(row[at])}
+            self._parent_counts.update(self._other_rows)
+        mentions = [(link, one) for link, one in mentions if not is_defining(one)]
         self._parent_columns = sorted(
             {self._columns["parent"], *(one.column for _, one in mentions)}
         )
-        self._parent_counts = Counter(row_of(one) for _, one in mentions)
         self._is_bare = not cells.rows.keys() >= edits.taxonomy.indices.keys()
         self._separator = self._separator_in_cells(mentions)
         by_term = sum(
@@ -57,7 +71,8 @@ class ParentsWriter:
         for gone, kept in edits.merged.items():
             self._retire(gone, kept)
         if edits.merged and "part_of" in self._columns:
-            self._redirect(self._columns["part_of"])
+            self._redirect(self._columns["part_of"], chain.from_iterable(rows.values()))
+        self._redirect(self._columns["parent"], self._other_rows)
         # Roots need no rows only while every row has a parent, and each of them has a child.
         implied = [key for key in edits.concepts if not rows.get(key)]
         has_roots = any(
@@ -65,6 +80,10 @@ class ParentsWriter:
         )
         for key in implied if has_roots or not self._parents.issuperset(implied) else ():
             self._give_row(key)
+        if self._origin.are_roots_loops:
+            for key in edits.concepts.keys() - {child for child, _ in edits.links}:
+                for row in rows[key]:
+                    row[self._columns["parent"]] = self._reference(key)
         self._cells.finish()
         order = (one for row in self._rows for one in (row, *self._after.get(row, ())))
         return [row for row in order if row not in self._deleted]
@@ -116,20 +135,23 @@ class ParentsWriter:
         for mention in self._origin.edges[link]:
             row, column = self._row_of(mention), mention.column
             names = [mention.text, self._reference(old.id), old.id, old.term]
-            cell = _replaced(row[column], names, self._reference(new) if new else "")
-            if cell is None:
-                raise TaxorelError(
-                    f"{self._edits.taxonomy.source}, row {row.number}: “{old.term}” is part of an "
-                    "expression; edit that by hand, and reject this change"
-                )
+            reference = self._reference(new) if new else ""
+            cell = _replaced(row[column], names, reference)
             self._parent_counts[row] -= not new
-            self._set(row, column, cell, new)
+            self._set(row, column, cell, new, old.term)
 
-    def _set(self, row: Row, column: int, cell: str, parent: str) -> None:
+    def _set(self, row: Row, column: int, cell: str, parent: str, old_term: str = "") -> None:
         is_first = column == self._columns["parent"]
         row[column] = cell or self._origin.no_parent * is_first
-        if is_first and "parent_term" in self._columns and (parent or not cell):
-            row[self._columns["parent_term"]] = parent and self._edits.concept(parent).term
+        if is_first and (labels := self._columns.get("parent_term")) is not None:
+            term = parent and self._edits.concept(parent).term
+            if not cell or (parent and cell == self._reference(parent)):
+                row[labels] = term
+            elif old_term:
+                # The cell has the names of the other parents too.
+                row[labels] = _replaced(row[labels], [old_term], term)
+        if self._relation is not None:
+            row[self._relation] = self._is_a if cell else ""
         if self._score is not None:
             row[self._score] = ""  # it was the old edge's
 
@@ -139,11 +161,13 @@ class ParentsWriter:
             (one for one in rows if not self._parent_counts[one]), self._cells.main_row(child)
         )
         is_root = not self._parent_counts[row]
+        if is_root and self._origin.are_roots_loops:
+            row[self._columns["parent"]] = ""
         free = [
             at for at in self._parent_columns if not row[at] or (is_root and is_no_parent(row[at]))
         ]
         column = free[0] if free else self._columns["parent"]
-        if not free and self._separator and "parent_term" not in self._columns:
+        if not free and self._separator and self._columns.keys().isdisjoint(_OF_ONE_PARENT):
             reference = row[column] + self._separator + reference
         elif not free:
             row = Row(row.number, [*row.cells], is_new=True)
@@ -158,7 +182,7 @@ class ParentsWriter:
     def _drop_spare_rows(self, key: str) -> None:
         """A row that has lost its edge goes, once the concept's next row has all that it said."""
         rows = self._cells.rows[key]
-        of_edge = {*self._parent_columns, self._columns.get("parent_term"), self._score}
+        of_edge = {*self._parent_columns, *map(self._columns.get, _OF_ONE_PARENT), self._score}
         read = set(self._columns.values()) - of_edge
         for row in [one for one in rows if not self._parent_counts[one]]:
             filled = [at for at, cell in enumerate(row.cells) if cell and at not in of_edge]
@@ -187,28 +211,29 @@ class ParentsWriter:
             if "replaced_by" in self._columns:
                 row[self._columns["replaced_by"]] = self._reference(kept)
 
-    def _redirect(self, column: int) -> None:
+    def _redirect(self, column: int, rows: Iterable[Row]) -> None:
         names = {
             self._reference(gone): self._reference(kept)
             for gone, kept in self._edits.merged.items()
         }
-        for row in (row for own in self._cells.rows.values() for row in own):
+        for row in rows:
             for name in names.keys() & {
                 row[column],
                 *map(str.strip, re.split("[|;,]", row[column])),
             }:
-                row[column] = _replaced(row[column], [name], names[name]) or ""
+                row[column] = _replaced(row[column], [name], names[name])
 
 
-def _replaced(cell: str, names: list[str], new: str) -> str | None:
-    """`cell` with `new` for one of `names`, or without it; None if it lists none of them."""
+def _replaced(cell: str, names: list[str], new: str) -> str:
+    """`cell` with `new` for one of `names`, or without it."""
     for separator in ("\0", r"[|\n]", r"[|\n;]", r"[|\n;,]"):
         parts = re.split(rf"(\s*{separator}\s*)", cell)
         for at in range(0, len(parts), 2):
-            if parts[at] in names:
+            if parts[at] in names or parts[at].strip("'") in names:
                 if new:
                     parts[at] = new
                 else:
                     del parts[max(at - 1, 0) : max(at + 1, 2)]
                 return "".join(parts)
-    return None
+    parts = re.split(r"(\|)", cell)
+    return "".join(robot.with_class(part, names, new) for part in parts) if new else cell

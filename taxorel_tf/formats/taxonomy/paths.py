@@ -1,6 +1,7 @@
 """A taxonomy written as `A > B > C` paths, and the tree that any list of paths makes."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 from taxorel_tf.formats.taxonomy.concept_rows import ConceptRows
@@ -79,7 +80,7 @@ def read(rows: ConceptRows) -> Taxonomy:
             raise grid.error(index, "'path' is empty")
         else:
             paths[index] = _split(cell, step)
-    add_paths(rows, with_terms(rows, paths), [column])
+    add_paths(rows, in_one_case(rows, with_terms(rows, paths)), [column])
     return rows.taxonomy(form="paths", step=step)
 
 
@@ -101,6 +102,37 @@ def with_terms(rows: ConceptRows, paths: dict[int, list[str]]) -> dict[int, list
         i: steps if rows.terms[i].casefold() in ("", ends[i]) else [*steps, rows.terms[i]]
         for i, steps in paths.items()
     }
+
+
+def in_one_case(rows: ConceptRows, paths: dict[int, list[str]]) -> dict[int, list[str]]:
+    """Spell an ancestor as its own row does, or else as most rows do: "food" is a slip for "Food".
+
+    Siblings that each have a row, such as "Polish" and "polish", stay two.
+    """
+    names = {step for steps in paths.values() for step in steps}
+    if len(set(map(str.casefold, names))) == len(names):
+        return paths
+    nodes: dict[tuple[int, str], int] = {}
+    lineages: dict[int, list[int]] = defaultdict(list)
+    spellings: dict[int, Counter[str]] = defaultdict(Counter)
+    own: dict[int, set[str]] = defaultdict(set)
+    for index, steps in paths.items():
+        node = -1
+        for step in steps:
+            node = nodes.setdefault((node, step.casefold()), len(nodes))
+            lineages[index].append(node)
+            spellings[node][step] += 1
+        own[node].update(steps[-1:])
+
+    def spelt(node: int, step: str) -> str:
+        if step in own[node]:
+            return step
+        usual = min(own[node] or spellings[node], key=lambda one: (-spellings[node][one], one))
+        if usual != step:
+            rows.collector.note("names taken as the same in another case", step)
+        return usual
+
+    return {index: list(map(spelt, lineages[index], steps)) for index, steps in paths.items()}
 
 
 def add_paths(

@@ -7,6 +7,7 @@ from functools import cache
 from urllib.parse import unquote
 
 from taxorel_tf.defaults import SUBCLASS_OF
+from taxorel_tf.formats.namespaces import OWL
 from taxorel_tf.formats.taxonomy import rdf_edges
 from taxorel_tf.formats.taxonomy import rdf_terms as terms
 from taxorel_tf.formats.taxonomy.collector import Collector, namespace, relation_name
@@ -115,7 +116,7 @@ class _Resources:
         children = {child for (child, _), _ in edges}
         described = labelled | children if is_labelled else self.graph.subjects.keys()
         outside = set()
-        if imports := [iri for _, _, iri in self.graph.links.get(f"{terms.OWL}imports", ())]:
+        if imports := [iri for _, _, iri in self.graph.links.get(f"{OWL}imports", ())]:
             # In the child's own namespace it is a slip, unless an import shares that too.
             is_shared = cache(lambda own: any(iri.startswith(own.rstrip("#")) for iri in imports))
             outside = {
@@ -132,7 +133,7 @@ class _Resources:
         return nodes, outside
 
     def add_concepts(self, members: list[str], collector: Collector) -> None:
-        obsolete = self.of_type([f"{terms.OWL}DeprecatedClass"]) | {
+        obsolete = self.of_type([f"{OWL}DeprecatedClass"]) | {
             node
             for node, flag, _ in self.graph.literals.get(terms.DEPRECATED, ())
             if flag.strip().casefold() in ("true", "1")

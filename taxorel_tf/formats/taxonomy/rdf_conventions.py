@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from urllib.parse import unquote
 
+from taxorel_tf.formats.namespaces import RDFS
 from taxorel_tf.formats.patching.statements import TRUE, Pair, Statement, Text, Value, split_iri
 from taxorel_tf.formats.taxonomy import rdf_terms as terms
 from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
@@ -12,7 +13,7 @@ from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
 _LITERAL_FORM = f"{terms.SKOS_XL}literalForm"
 _OBO_ID = f"{terms.OBO_IN_OWL}id"
 _INHERITED = (
-    *(f"{terms.SKOS}inScheme", f"{terms.RDFS}isDefinedBy"),
+    *(f"{terms.SKOS}inScheme", f"{RDFS}isDefinedBy"),
     f"{terms.OBO_IN_OWL}hasOBONamespace",
 )
 _SAMPLE = 200
@@ -57,7 +58,7 @@ class Conventions:
         """A new concept, in the scheme of its `relative` in the file."""
         key, language = concept.id, concept.language
         triples: list[Triple] = [(key, terms.TYPE, self.type)]
-        label = terms.LABELS[0] if self._is_skos else f"{terms.RDFS}label"
+        label = terms.LABELS[0] if self._is_skos else f"{RDFS}label"
         triples += self._texts(key, self._usual(terms.LABELS, label), [concept.term], language)
         triples += self.synonyms(key, concept.synonyms, language)
         if concept.definition:

@@ -11,6 +11,7 @@ from pyoxigraph import Literal, NamedNode, Quad
 
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats.limits import MAX_EXPANSION, expansion_limit
+from taxorel_tf.formats.namespaces import OWL, RDF
 from taxorel_tf.formats.taxonomy import rdf_terms as terms
 from taxorel_tf.storage import PathLike
 
@@ -18,8 +19,8 @@ Text = tuple[str, str]  # and its language tag
 
 _BLANK = "_:"
 # These repeat an axiom in order to annotate it, and are a third of a large ontology.
-_UNREAD = {f"{terms.OWL}annotated{part}" for part in ("Source", "Property", "Target")}
-_TEXT_HOLDERS = (f"{terms.SKOS_XL}literalForm", f"{terms.RDF}value")
+_UNREAD = {f"{OWL}annotated{part}" for part in ("Source", "Property", "Target")}
+_TEXT_HOLDERS = (f"{terms.SKOS_XL}literalForm", f"{RDF}value")
 
 
 def is_named(node: str) -> bool:

@@ -1,10 +1,8 @@
 """The IRIs that a thesaurus or an ontology is read by. Each tuple is in order of preference."""
 
+from taxorel_tf.formats.namespaces import OWL, RDF, RDFS
 from taxorel_tf.taxonomy.concepts import EdgeKind
 
-RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
-RDFS = "http://www.w3.org/2000/01/rdf-schema#"
-OWL = "http://www.w3.org/2002/07/owl#"
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
 ISO_THES = "http://purl.org/iso25964/skos-thes#"

@@ -5,6 +5,7 @@ from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 
+from taxorel_tf.formats.namespaces import OWL, RDF, RDFS
 from taxorel_tf.formats.patching.json_ld import JsonLdDocument
 from taxorel_tf.formats.patching.owl_functional import FunctionalDocument
 from taxorel_tf.formats.patching.owl_xml import OwlXmlDocument
@@ -25,7 +26,7 @@ from taxorel_tf.formats.taxonomy.constraints import is_defining
 from taxorel_tf.formats.taxonomy.rdf_closure import infer_again
 from taxorel_tf.formats.taxonomy.rdf_conventions import Conventions, Triple
 from taxorel_tf.formats.taxonomy.rdf_rewriter import RewrittenDocument
-from taxorel_tf.formats.taxonomy.rdf_terms import OWL, SKOS
+from taxorel_tf.formats.taxonomy.rdf_terms import SKOS
 from taxorel_tf.formats.taxonomy.rdf_triples import BASE, read_triples
 from taxorel_tf.storage import PathLike
 from taxorel_tf.taxonomy.edits import Edits, Link
@@ -208,7 +209,7 @@ class _Editor:
             used = {predicate for pairs in self.changes.added.values() for predicate, _ in pairs}
             used -= {one.predicate for one in self._statements}
             for iri in sorted(used):
-                if not iri.startswith((terms.RDF, terms.RDFS, OWL)) and not self._about[iri]:
+                if not iri.startswith((RDF, RDFS, OWL)) and not self._about[iri]:
                     self._add([(iri, terms.TYPE, kind)])
                     self.changes.neighbours[iri] = declared[-1]
 

@@ -7,22 +7,24 @@ from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 from taxorel_tf.errors import TaxorelError
+from taxorel_tf.formats.namespaces import OWL
 from taxorel_tf.formats.placeholders import is_placeholder
 from taxorel_tf.formats.taxonomy.grid import Grid, are_codes, are_names
 from taxorel_tf.formats.taxonomy.headings import heading_key, is_id_heading, meaning, parent_kind
-from taxorel_tf.formats.taxonomy.rdf_terms import OWL
 
-_NO_PARENT = frozenset({"0", "-1", "0.0", "-1.0", "owl:Thing", f"{OWL}Thing"})
+_NO_PARENT = frozenset({"-1", "-1.0", "#", "[]", "{}", "owl:Thing", f"{OWL}Thing"})
+_ZERO = re.compile(r"0[0.-]*")  # also "000" and the nil UUID
 _COLUMNS_SEARCHED = 50
 # These refer to other rows too, and may happen to have no cycle.
 _OTHER_REFERENCES = re.compile(
     r"narrower|child|sub(?!ject)|has|related|see|same|next|prev|anto|oppos|disjoint|equiv|[nr]t$"
 )
+_QUANTITIES = re.compile(r"count|total|order|sort|rank|weight|position|priority|level|depth")
 
 
 def is_no_parent(name: str) -> bool:
     """Whether a reference that is no concept's id or name stands for none."""
-    return name in _NO_PARENT or is_placeholder(name)
+    return name in _NO_PARENT or is_placeholder(name) or bool(_ZERO.fullmatch(name))
 
 
 def spelt_as_key(name: str, keys: Container[str]) -> str | None:
@@ -177,10 +179,9 @@ def prove_parents(grid: Grid, *, is_id_given: bool) -> bool:
                 found.append((parent, key))
     if not found:
         return False
-    parent, key = found[0]
-    cells = grid.columns[parent]
-    # A depth, a rank or a count also points at ids that run from 1, but it is never blank.
-    if len(found) > 1 or all(cell.lstrip("-").isdecimal() for cell in cells):
+    proven = [(at, key) for at, key in found if not _may_be_quantity(grid, at, values[key])]
+    parent, key = (proven or found)[0]
+    if len(proven) != 1 or any(other != key for _, other in found):
         raise TaxorelError(
             f"{grid.source}: no heading names the parents; if {grid.name(parent)!r} holds them, "
             f"say so with --columns=parent={grid.name(parent)}"
@@ -188,6 +189,21 @@ def prove_parents(grid: Grid, *, is_id_given: bool) -> bool:
     grid.roles["parent"] = [parent]
     _set_key(grid, key, is_id_given=is_id_given)
     return True
+
+
+def _may_be_quantity(grid: Grid, column: int, keys: set[str]) -> bool:
+    """A depth, a rank or a count also points at ids that run from 1, but it is never blank.
+
+    Parents give themselves away by skipping numbers, and by being ids without exception.
+    """
+    cells, heading = set(grid.columns[column]), grid.heading(column)
+    if not all(cell.removeprefix("-").isdecimal() for cell in cells):
+        return False
+    references = _references(cells).keys()
+    if _QUANTITIES.search(heading_key(heading)) or not references <= keys:
+        return True
+    is_run = references == {str(number + 1) for number in range(len(references))}
+    return is_run and not heading_key(heading).endswith("id")
 
 
 def _is_hierarchy(children: Sequence[str], parents: Sequence[str]) -> bool:

@@ -11,6 +11,8 @@ _ROLES = {
     "synonyms": r"A[LT]? (?:\w+:has(?:Exact|Related)Synonym|has.exact.synonym|skos:altLabel"
     r"|IAO:0000118|alternative (?:term|label))",
     "parent": r"S?C %|AI (?:skos:broader|rdfs:subClassOf)",
+    "equivalent": r"EC %",
+    "class_type": r"CLASS_TYPE",
     "part_of": r"S?C \(?(?:part.of|BFO:0000050) some %\)?",
     "obsolete": r"A[LT]? owl:deprecated",
     "replaced_by": r"AI? (?:IAO:0100001|term replaced by)",
@@ -50,6 +52,21 @@ def is_expression(text: str) -> bool:
     return any(token in _KEYWORDS - {"and", "or", "not"} for token in tokens[1:-1]) or (
         text.startswith(("'", "(")) and not _KEYWORDS.isdisjoint(tokens)
     )
+
+
+def with_class(expression: str, names: Sequence[str], new: str) -> str:
+    """`expression` with `new` for the named class of its intersection that is one of `names`.
+
+    >>> with_class("stem and ('part of' some stem)", ["stem"], "plant axis")
+    "'plant axis' and ('part of' some stem)"
+    """
+    tokens = list(_TOKEN.finditer(expression))
+    words = ["and", *(token[0] for token in tokens if token[0] not in "()"), "and"]
+    for at, token in enumerate(token for token in tokens if token[0] not in "()"):
+        if token[0].strip("'") in names and words[at] == words[at + 2] == "and":
+            name = f"'{new}'" if re.search(r"[\s()]", new) else new
+            return expression[: token.start()] + name + expression[token.end() :]
+    return expression
 
 
 def conjuncts(expression: str) -> Iterator[tuple[str, str]]:

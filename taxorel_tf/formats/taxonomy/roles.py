@@ -18,7 +18,7 @@ from taxorel_tf.language.tags import choose_language, is_other_language, languag
 Given = dict[str, list[str]]
 
 ROLES = (*HEADINGS, "parent_term", "level", "children")
-_SEVERAL = ("parent", "synonyms", "part_of", "level")
+_SEVERAL = ("parent", "equivalent", "synonyms", "part_of", "level")
 _FORMS = ("parent", "path", "level")
 
 

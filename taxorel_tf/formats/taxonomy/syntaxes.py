@@ -5,7 +5,7 @@ from pathlib import Path
 
 from taxorel_tf.errors import TaxorelError, reading
 from taxorel_tf.formats.conversions import CONVERSIONS
-from taxorel_tf.formats.taxonomy.rdf_terms import OWL, RDF
+from taxorel_tf.formats.namespaces import OWL, RDF
 from taxorel_tf.formats.taxonomy.xml import plain_xml
 from taxorel_tf.storage import PathLike
 from taxorel_tf.taxonomy.origin import Syntax

@@ -8,7 +8,12 @@ from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats.taxonomy import levels, parents, paths, references
 from taxorel_tf.formats.taxonomy.concept_rows import ConceptRows
 from taxorel_tf.formats.taxonomy.grid import Grid, are_codes, are_names
-from taxorel_tf.formats.taxonomy.headings import OTHER_PARENT_RANK, is_semeval, meaning
+from taxorel_tf.formats.taxonomy.headings import (
+    OF_PARENT_TABLES,
+    OTHER_PARENT_RANK,
+    is_semeval,
+    meaning,
+)
 from taxorel_tf.formats.taxonomy.levels import Level
 from taxorel_tf.formats.taxonomy.roles import Given, assign_roles, guess_term, missing_term
 from taxorel_tf.taxonomy.concepts import Taxonomy
@@ -72,7 +77,8 @@ def _read_hierarchy(
         roles.pop("path", None)
         has_paths = given.keys().isdisjoint({"path", "term"}) and _find_paths(grid, as_terms)
     if has_paths:
-        roles.pop("part_of", None)
+        for role in OF_PARENT_TABLES:
+            roles.pop(role, None)
         return paths.read(ConceptRows(grid, language))
     if "level" not in given and (found := levels.headed_levels(grid)):
         return _read_levels(grid, found, language)
@@ -129,7 +135,7 @@ def _read_levels(
 ) -> Taxonomy:
     columns = [column for level in found for column in level]
     kept = {role: [at for at in ats if at not in columns] for role, ats in grid.roles.items()}
-    grid.roles = {role: ats for role, ats in kept.items() if ats and role != "part_of"}
+    grid.roles = {role: ats for role, ats in kept.items() if ats and role not in OF_PARENT_TABLES}
     grid.roles["level"] = columns
     if levels.needs_term(grid, found):
         guess_term(grid)
@@ -142,7 +148,7 @@ def _read_levels(
 
 
 def _read_list(grid: Grid, language: str | None, with_repeats: bool) -> Taxonomy:
-    for role in ("parent", "parent_term", "path", "part_of"):
+    for role in ("parent", "parent_term", "path", *OF_PARENT_TABLES):
         grid.roles.pop(role, None)
     rows = ConceptRows(grid, language)
     with_repeats = with_repeats and not {"id", "language"} <= grid.roles.keys()

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from taxorel_tf.formats.patching.sheets import Row
 from taxorel_tf.formats.placeholders import is_missing
 from taxorel_tf.formats.taxonomy.constraints import next_heading
+from taxorel_tf.formats.taxonomy.outline import BULLET, NUMBER
 from taxorel_tf.taxonomy.concepts import Concept
 from taxorel_tf.taxonomy.edits import Edits, has_own_id
 
@@ -26,9 +27,11 @@ _SPELLINGS: list[Callable[[Concept], str]] = [
 class _Steps:
     """How the file spells each concept as a step: by its term, in lower case, as a slug or id."""
 
-    def __init__(self, edits: Edits, spelled: dict[str, str]) -> None:
-        self._edits, self._spelled = edits, spelled
-        sample = [(edits.concept(key), text) for key, text in [*spelled.items()][:200]]
+    def __init__(self, edits: Edits, spelled: list[tuple[str, str]]) -> None:
+        self._edits = edits
+        # Where a concept is spelt in several ways, the most frequent comes last and so wins.
+        self._spelled = dict(pair for pair, _ in reversed(Counter(spelled).most_common()))
+        sample = [(edits.concept(key), text) for key, text in [*self._spelled.items()][:200]]
         self._rule = max(
             _SPELLINGS, key=lambda rule: sum(rule(one) == text for one, text in sample)
         )
@@ -46,7 +49,7 @@ class _PathCells:
         # What stands before and after the path, and whether the path stops at the parent.
         self._frames: dict[Row, tuple[str, str, bool]] = {}
         self._dash = ""
-        spelled: dict[str, str] = {}
+        spelled: list[tuple[str, str]] = []
         for row, line in old.items():
             cell, prefix = row[self._column], ""
             found = _ID_AND_DASH.match(cell)
@@ -57,7 +60,7 @@ class _PathCells:
             steps = [step.strip() for step in path.split(self._step) if path]
             self._frames[row] = prefix, cell.removeprefix(prefix + path), len(steps) < len(line)
             if len(line) - len(steps) in (0, "term" in origin.columns):
-                spelled.update(zip(line, steps, strict=False))
+                spelled += zip(line, steps, strict=False)
         self._steps = _Steps(edits, spelled)
         frames = Counter(
             (start[-1:] == "/", end, stops) for start, end, stops in self._frames.values()
@@ -85,14 +88,15 @@ class _LevelCells:
         self._codes = list(self._origin.level_id_columns or self._names)
         self._header = next((row for row in rows if row.number == self._origin.header_row), None)
         self._stops_above: dict[Row, bool] = {}
-        names: dict[str, str] = {}
-        codes: dict[str, str] = {}
+        names: list[tuple[str, str]] = []
+        codes: list[tuple[str, str]] = []
         steps: list[tuple[str, str]] = []
         for row, line in old.items():
             steps = self._read(row, steps)
             self._stops_above[row] = len(steps) < len(line)
             for key, (code, name) in zip(line, steps, strict=False):
-                codes[key], names[key] = code, name
+                codes.append((key, code))
+                names.append((key, name))
         self._steps = _Steps(edits, codes), _Steps(edits, names)
 
     def _read(self, row: Row, previous: list[tuple[str, str]]) -> list[tuple[str, str]]:
@@ -117,7 +121,8 @@ class _LevelCells:
         previous: list[tuple[str, str]] = []
         for row in (row for row in rows if row in lines):
             steps = [(self._steps[0][key], self._steps[1][key]) for key in lines[row]]
-            if row.is_new or new[row] != self._old[row] or self._read(row, previous) != steps:
+            is_kept = new[row] == self._old.get(row)
+            if not is_kept or _folded(self._read(row, previous)) != _folded(steps):
                 shared = 0
                 while (
                     self.needs_order
@@ -154,9 +159,13 @@ class _OutlineCells:
         # Of the children of each concept.
         self._indentations = {("", *line)[-2]: _indentation(row) for row, line in old.items()}
         last = [*old][-1]
-        bullet = re.match(r"[-*+•]\s+", last[0].lstrip())
+        bullet = BULLET.match(last[0].lstrip())
         is_text = edits.concept(old[last][-1]).term.startswith(last[0].lstrip()[:2])
         self._bullet = bullet[0] if bullet and not is_text else ""
+        self._is_numbered = all(
+            NUMBER.match(text := row[0].lstrip()) and text.strip() != edits.concept(line[-1]).term
+            for row, line in old.items()
+        )
 
     def rewrite(self, rows: list[Row], new: Lines) -> None:
         own = {"": ""}
@@ -172,6 +181,30 @@ class _OutlineCells:
                     inner if parent in moved else self._indentations.get(parent, inner)
                 ) + text
             own[key] = _indentation(row)
+        if self._is_numbered:
+            self._number({row: new[row] for row in rows if row in new}, moved)
+
+    def _number(self, lines: Lines, moved: set[str]) -> None:
+        """A line that arrives gets the next free number there, so that the others keep theirs."""
+        marks = {row: found for row in self._old if (found := NUMBER.match(row[0].lstrip()))}
+        model = max(marks.values(), key=lambda mark: mark["number"].count("."))
+        numbers = {self._old[row][-1]: mark["number"] for row, mark in marks.items()}
+        highest: Counter[str] = Counter()
+        for line in self._old.values():
+            parent, key = ("", *line)[-2:]
+            highest[parent] = max(highest[parent], int(numbers[key].rpartition(".")[2]))
+        for row, line in lines.items():
+            parent, key = ("", *line)[-2:]
+            if key in moved:
+                highest[parent] += 1
+                above = f"{numbers[parent]}." if parent and "." in model["number"] else ""
+                numbers[key] = f"{above}{highest[parent]}"
+                text = row[0].lstrip().removeprefix(marks[row][0] if row in marks else "")
+                row[0] = _indentation(row) + numbers[key] + model["end"] + text
+
+
+def _folded(steps: list[tuple[str, str]]) -> list[str]:
+    return [text.casefold() for step in steps for text in step]
 
 
 def _indentation(row: Row) -> str:
