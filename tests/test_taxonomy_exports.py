@@ -108,6 +108,7 @@ def test_a_root_that_was_its_own_parent_can_gain_one(file, tmp_path):
     ("text", "edges"),
     [
         ("id,name,parent\n1,plant,\n2,tree,2\n", {("tree", "tree")}),
+        ("id,name,parent\n1,plant,1\n2,tree,1\n3,oak,22\n", {("tree", "plant"), ("oak", "22")}),
         (
             "Level 1,Level 2\nword,Polish\nword,polish\n",
             {("Polish", "word"), ("polish", "word")},

@@ -56,10 +56,6 @@ def _write_csv(chunks: Chunks, stream: TextIO) -> None:
     _write_separated(chunks, stream, ",", lambda text: "'" + text if _FORMULA.match(text) else text)
 
 
-def write_csv(table: "pd.DataFrame", stream: TextIO) -> None:
-    _write_csv([table], stream)
-
-
 def _records(chunks: Chunks, *, lines: bool) -> Iterable[str]:
     return (
         chunk.to_json(orient="records", lines=lines, force_ascii=False, double_precision=_DECIMALS)

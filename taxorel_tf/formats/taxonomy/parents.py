@@ -41,14 +41,16 @@ def read(rows: ConceptRows) -> Taxonomy:
         for column in grid.roles.get("equivalent", ()):
             references.add(index, column, "")
     collector.link_to_genera(references.genera)
-    are_roots_loops = not has_roots and not references.absent and _drop_loops(rows)
+    is_edge_list = not has_roots and ("id" not in grid.roles or "parent_term" in grid.roles)
+    has_roots = has_roots or (is_edge_list and bool(references.absent))
+    are_roots_loops = not has_roots and _drop_loops(rows)
     for key, obsolete in collector.obsolete.items():
         replacements = tuple(references.id_of(0, name) or name for name in obsolete.replaced_by)
         collector.obsolete[key] = obsolete._replace(replaced_by=replacements)
     if is_template:
         # A template is merged into an ontology, and refers to that one's classes too.
         collector.outside = set(references.absent)
-    elif not has_roots and ("id" not in grid.roles or "parent_term" in grid.roles):
+    elif is_edge_list:
         _add_roots(rows, references.absent)
     elif references.is_by_name and references.absent and not references.hits:
         _check_are_names(rows, list(references.absent))

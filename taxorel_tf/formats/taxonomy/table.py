@@ -5,7 +5,7 @@ from copy import copy
 from dataclasses import replace
 
 from taxorel_tf.errors import TaxorelError
-from taxorel_tf.formats.taxonomy import levels, parents, paths, references
+from taxorel_tf.formats.taxonomy import level_columns, levels, parents, paths, references
 from taxorel_tf.formats.taxonomy.concept_rows import ConceptRows
 from taxorel_tf.formats.taxonomy.grid import Grid, are_codes, are_names
 from taxorel_tf.formats.taxonomy.headings import (
@@ -14,7 +14,7 @@ from taxorel_tf.formats.taxonomy.headings import (
     is_semeval,
     meaning,
 )
-from taxorel_tf.formats.taxonomy.levels import Level
+from taxorel_tf.formats.taxonomy.level_columns import Level
 from taxorel_tf.formats.taxonomy.roles import Given, assign_roles, guess_term, missing_term
 from taxorel_tf.taxonomy.concepts import Taxonomy
 
@@ -62,7 +62,9 @@ def _read_hierarchy(
     """Parents, paths or levels: first as the headings say, and then as the cells prove."""
     roles, is_id_given = grid.roles, "id" in given
     if "level" in roles:
-        return _read_levels(grid, levels.paired(grid, roles["level"]), language, is_given=True)
+        return _read_levels(
+            grid, level_columns.paired(grid, roles["level"]), language, is_given=True
+        )
     has_paths = bool(paths.step_of(grid.cells("path"), is_headed=True)) or bool(given.get("path"))
     if "parent" in roles:
         is_usual = meaning(grid.heading(roles["parent"][0])).rank < OTHER_PARENT_RANK
@@ -80,12 +82,12 @@ def _read_hierarchy(
         for role in OF_PARENT_TABLES:
             roles.pop(role, None)
         return paths.read(ConceptRows(grid, language))
-    if "level" not in given and (found := levels.headed_levels(grid)):
+    if "level" not in given and (found := level_columns.headed_levels(grid)):
         return _read_levels(grid, found, language)
     may_guess = "parent" not in given and not (as_terms and "term" in roles)
     if may_guess and references.prove_parents(grid, is_id_given=is_id_given):
         return _read_parents(grid, language)
-    if "level" not in given and (found := levels.proven_levels(grid)):
+    if "level" not in given and (found := level_columns.proven_levels(grid)):
         return _read_levels(grid, found, language)
     return None
 
@@ -137,10 +139,10 @@ def _read_levels(
     kept = {role: [at for at in ats if at not in columns] for role, ats in grid.roles.items()}
     grid.roles = {role: ats for role, ats in kept.items() if ats and role not in OF_PARENT_TABLES}
     grid.roles["level"] = columns
-    if levels.needs_term(grid, found):
+    if level_columns.needs_term(grid, found):
         guess_term(grid)
     # Codes serve as names only beside levels of words, and if no other column could name them.
-    nameless = [levels.is_nameless(grid, level) for level in found]
+    nameless = [level_columns.is_nameless(grid, level) for level in found]
     has_names = any(are_names(grid.columns[column]) for column in grid.unused())
     if nameless[-1] and (all(nameless) or has_names) and "term" not in grid.roles and not is_given:
         raise missing_term(grid)

@@ -1,4 +1,4 @@
-"""How paths, levels and outlines spell a row's place in the tree."""
+"""How paths and levels spell a row's place in the tree."""
 
 import re
 from collections import Counter
@@ -7,7 +7,6 @@ from collections.abc import Callable
 from taxorel_tf.formats.patching.sheets import Row
 from taxorel_tf.formats.placeholders import is_missing
 from taxorel_tf.formats.taxonomy.constraints import next_heading
-from taxorel_tf.formats.taxonomy.outline import BULLET, NUMBER
 from taxorel_tf.taxonomy.concepts import Concept
 from taxorel_tf.taxonomy.edits import Edits, has_own_id
 
@@ -40,7 +39,7 @@ class _Steps:
         return self._spelled.get(key) or self._rule(self._edits.concept(key))
 
 
-class _PathCells:
+class PathCells:
     needs_order = False
 
     def __init__(self, edits: Edits, rows: list[Row], old: Lines) -> None:
@@ -80,7 +79,7 @@ class _PathCells:
             row[self._column] = start + self._step.join(self._steps[key] for key in steps) + end
 
 
-class _LevelCells:
+class LevelCells:
     def __init__(self, edits: Edits, rows: list[Row], old: Lines) -> None:
         self._old, self._origin = old, edits.taxonomy.origin
         self.needs_order = self._origin.is_sparse
@@ -151,68 +150,5 @@ class _LevelCells:
                     columns.append(at)
 
 
-class _OutlineCells:
-    needs_order = True
-
-    def __init__(self, edits: Edits, rows: list[Row], old: Lines) -> None:
-        self._edits, self._old = edits, old
-        # Of the children of each concept.
-        self._indentations = {("", *line)[-2]: _indentation(row) for row, line in old.items()}
-        last = [*old][-1]
-        bullet = BULLET.match(last[0].lstrip())
-        is_text = edits.concept(old[last][-1]).term.startswith(last[0].lstrip()[:2])
-        self._bullet = bullet[0] if bullet and not is_text else ""
-        self._is_numbered = all(
-            NUMBER.match(text := row[0].lstrip()) and text.strip() != edits.concept(line[-1]).term
-            for row, line in old.items()
-        )
-
-    def rewrite(self, rows: list[Row], new: Lines) -> None:
-        own = {"": ""}
-        moved = {line[-1] for row, line in new.items() if line != self._old.get(row)}
-        for row in (row for row in rows if row in new):
-            parent, key = ("", *new[row])[-2:]
-            if key in moved:
-                inner = own[parent] + self._edits.taxonomy.origin.step
-                text = (
-                    self._bullet + self._edits.concept(key).term if row.is_new else row[0].lstrip()
-                )
-                row[0] = (
-                    inner if parent in moved else self._indentations.get(parent, inner)
-                ) + text
-            own[key] = _indentation(row)
-        if self._is_numbered:
-            self._number({row: new[row] for row in rows if row in new}, moved)
-
-    def _number(self, lines: Lines, moved: set[str]) -> None:
-        """A line that arrives gets the next free number there, so that the others keep theirs."""
-        marks = {row: found for row in self._old if (found := NUMBER.match(row[0].lstrip()))}
-        model = max(marks.values(), key=lambda mark: mark["number"].count("."))
-        numbers = {self._old[row][-1]: mark["number"] for row, mark in marks.items()}
-        highest: Counter[str] = Counter()
-        for line in self._old.values():
-            parent, key = ("", *line)[-2:]
-            highest[parent] = max(highest[parent], int(numbers[key].rpartition(".")[2]))
-        for row, line in lines.items():
-            parent, key = ("", *line)[-2:]
-            if key in moved:
-                highest[parent] += 1
-                above = f"{numbers[parent]}." if parent and "." in model["number"] else ""
-                numbers[key] = f"{above}{highest[parent]}"
-                text = row[0].lstrip().removeprefix(marks[row][0] if row in marks else "")
-                row[0] = _indentation(row) + numbers[key] + model["end"] + text
-
-
 def _folded(steps: list[tuple[str, str]]) -> list[str]:
     return [text.casefold() for step in steps for text in step]
-
-
-def _indentation(row: Row) -> str:
-    return row[0].removesuffix(row[0].lstrip())
-
-
-CELLS: dict[str, type[_PathCells | _LevelCells | _OutlineCells]] = {
-    "paths": _PathCells,
-    "levels": _LevelCells,
-    "outline": _OutlineCells,
-}

@@ -7,9 +7,16 @@ from itertools import pairwise
 
 from taxorel_tf.formats.patching.sheets import Row
 from taxorel_tf.formats.taxonomy.concept_cells import ConceptCells
-from taxorel_tf.formats.taxonomy.tree_cells import CELLS, Lines
+from taxorel_tf.formats.taxonomy.outline_cells import OutlineCells
+from taxorel_tf.formats.taxonomy.tree_cells import LevelCells, Lines, PathCells
 from taxorel_tf.taxonomy.edits import Edits, Lineages, links_of
 from taxorel_tf.taxonomy.origin import Mention
+
+_CELLS: dict[str, type[PathCells | LevelCells | OutlineCells]] = {
+    "paths": PathCells,
+    "levels": LevelCells,
+    "outline": OutlineCells,
+}
 
 
 class TreeWriter:
@@ -47,7 +54,7 @@ class TreeWriter:
 
     def edited(self) -> list[Row]:
         edits, cells = self._edits, self._cells
-        form = CELLS[edits.taxonomy.origin.form](edits, self._rows, self._old)
+        form = _CELLS[edits.taxonomy.origin.form](edits, self._rows, self._old)
         models = {len(line): row for row, line in self._old.items()}
         for key, concept in edits.concepts.items():
             # An ancestor with no row of its own needs one once it has no children.
