@@ -21,6 +21,10 @@ FILES = {
     "plant,Herb,mint\n",
     "case.txt": "plant > tree > oak\nPlant > tree > elm\nplant > herb\nplant > Herb > mint\n",
     "item.csv": "Category,Subcategory,Item\nplant,tree,oak\nplant,tree,elm\nplant,herb,mint\n",
+    "sparse.csv": "Category,Subcategory,Item\nplant,tree,oak\n,,elm\n,herb,mint\n",
+    "stairs.csv": "Category,Subcategory,Item\nplant,,\n,tree,\n,,oak\n,,elm\n,herb,\n,,mint\n",
+    "derived.csv": "id,name,parent,up,trail\n1,plant,,0,/1/\n2,tree,1,1,/1/2/\n3,oak,2,2,/1/2/3/\n"
+    "4,elm,2,2,/1/2/4/\n5,herb,1,1,/1/5/\n6,mint,5,5,/1/5/6/\n",
     "typed.csv": "child,parent,relation\ntree,plant,is_a\noak,tree,is_a\nelm,tree,is_a\n"
     "herb,plant,is_a\nmint,elm,grows_under\nmint,herb,is_a\n",
     "numbered.txt": "1 plant\n  1.1 tree\n    1.1.1 oak\n    1.1.2 elm\n  1.2 herb\n"
@@ -67,6 +71,11 @@ def test_each_is_the_same_tree_and_takes_the_same_changes(file, tmp_path, name):
     [
         ("loop.csv", ("remove", "herb", "plant"), ["-5,herb,1", "+5,herb,5"]),
         ("case.csv", ("move", "oak", "tree", "herb"), ["-plant,tree,oak", "+plant,herb,oak"]),
+        (
+            "derived.csv",
+            ("move", "oak", "tree", "herb"),
+            ["-3,oak,2,2,/1/2/3/", "+3,oak,5,5,/1/5/3/"],
+        ),
         ("typed.csv", ("add", "mint", "tree"), ["+mint,tree,is_a"]),
         ("typed.csv", ("remove", "mint", "herb"), ["-mint,herb,is_a"]),
         (
@@ -99,6 +108,12 @@ def test_a_parent_in_an_expression_is_not_removed_and_holds_up_no_other_change(f
     assert Applied(file("template.tsv"), tmp_path, *changes).statuses == ["does_not_fit", "made"]
 
 
+def test_a_merge_says_that_it_leaves_the_only_definition_behind(file, tmp_path):
+    source = file("t.csv", "term,parent,definition\ntree,,\nelm,tree,\nelms,tree,Tall trees.\n")
+    [note] = Applied(source, tmp_path, ("merge", "elms", "elm")).table["note"]
+    assert "has no definition" in note
+
+
 def test_a_root_that_was_its_own_parent_can_gain_one(file, tmp_path):
     source = file("t.csv", FILES["loop.csv"] + "7,life,7\n")
     assert Applied(source, tmp_path, ("add", "plant", "life")).diff == ["-1,plant,1", "+1,plant,7"]
@@ -114,7 +129,7 @@ def test_a_root_that_was_its_own_parent_can_gain_one(file, tmp_path):
             {("Polish", "word"), ("polish", "word")},
         ),
         (
-            "Department,Category,Subcategory\nplant,tree,oak\nplant,herb,mint\nrock,gem,opal\n",
+            "Department,Category,Subcategory\nplant,tree,oak\n,herb,mint\nrock,gem,opal\n",
             TREE - {("elm", "tree")} | {("gem", "rock"), ("opal", "gem")},
         ),
         (

@@ -219,6 +219,8 @@ class Plan:
         notes = [f"{moves} {'child' if moves == 1 else 'children'} moved"] if moves else []
         if left := [f"“{self._term(up)}”" for up in others if up not in draft.ancestors(kept)]:
             notes.append(f"it was under {' and '.join(left)}, which “{self._term(kept)}” is not")
+        if draft.concepts[gone].definition and not draft.concepts[kept].definition:
+            notes.append(f"“{self._term(kept)}” has no definition, and does not take this one's")
         draft.merge(gone, kept)
         return Outcome("made", "; ".join(notes))
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
-from itertools import islice
+from itertools import islice, product
 from operator import eq
 
 from taxorel_tf.formats.patching.sheets import Row
@@ -19,20 +19,25 @@ _LEAST_PROOF = 4
 _LEVELS = 10
 
 
-def _derived_rules() -> Iterator[_Rule]:
+def _derived_rules(of_a_root: str) -> Iterator[_Rule]:
     """What exporters work out from a concept's line of ancestors, which ends in the concept."""
     yield lambda line: str(len(line))
     yield lambda line: str(len(line) - 1)
     for field in ("term", "id"):
-        yield partial(_joined, field, "", slice(-2, -1))
-        for step in (" > ", ">", "/", " / ", "|", "."):
-            yield partial(_joined, field, step, slice(None))
+        yield partial(_ancestor, field, -2, of_a_root)
+        for step in (" > ", ">", "/", " / ", "|", ".", ","):
+            for start, end in product(("", step), repeat=2):
+                yield partial(_path, field, start, step, end)
         for depth in range(_LEVELS):
-            yield partial(_joined, field, "", slice(depth, depth + 1))
+            yield partial(_ancestor, field, depth, "")
 
 
-def _joined(field: str, step: str, part: slice, line: list[Concept]) -> str:
-    return step.join(getattr(concept, field) for concept in line[part])
+def _ancestor(field: str, at: int, absent: str, line: list[Concept]) -> str:
+    return getattr(line[at], field) if -len(line) <= at < len(line) else absent
+
+
+def _path(field: str, start: str, step: str, end: str, line: list[Concept]) -> str:
+    return start + step.join(getattr(concept, field) for concept in line) + end
 
 
 class ConceptCells:
@@ -109,5 +114,7 @@ class ConceptCells:
         if len(cells) < _LEAST_PROOF or len(set(cells)) < 2:
             return None
         lines = [[*map(self._edits.concept, self._old_lineages[key])] for key in keys]
-        fits = (rule for rule in _derived_rules() if all(map(eq, map(rule, lines), cells)))
+        roots = (key for key in self._live if len(self._old_lineages[key]) == 1)
+        of_a_root = next((row[column] for key in roots for row in self._live[key]), "")
+        fits = (rule for rule in _derived_rules(of_a_root) if all(map(eq, map(rule, lines), cells)))
         return next(fits, None)

@@ -52,25 +52,34 @@ def _with_neighbours(grid: Grid, levels: list[Level]) -> list[Level]:
     columns = [level.name for level in levels]
     spare = {at for at in grid.unused() if are_names(level_cells(grid, at))} - {*columns}
 
-    def divides(lower: int, upper: int) -> bool:
-        below, above = level_cells(grid, lower), level_cells(grid, upper)
-        pairs = {pair for pair in zip(above, below, strict=True) if all(pair)}
-        return _nests(below, above) and len(pairs) > len(dict(pairs))
-
     may_have_higher = heading_key(grid.heading(columns[0])) in ("category", "subcategory")
-    while may_have_higher and (at := columns[0] - 1) in spare and divides(columns[0], at):
-        if len(set(grid.columns[at])) < 2:
+    while may_have_higher and (at := columns[0] - 1) in spare:
+        rows = _filled_in(grid, [at, columns[0]])
+        if len({row[0] for row in rows}) < 2 or not rows[0][0] or not _last_divides(rows):
             break
         columns.insert(0, at)
     has_term = not {*columns}.issuperset(grid.roles.get("term", ()))
     while not has_term and (at := columns[-1] + 1) in spare:
-        # A further level tells rows apart that have one path so far, which a remark does not.
-        rows = zip(*(level_cells(grid, one) for one in (*columns, at)), strict=True)
-        full = {row for row in rows if all(row)}
-        if len({row[:-1] for row in full}) == len(full) or not divides(at, columns[-1]):
+        if not _last_divides(_filled_in(grid, [*columns, at])):
             break
         columns.append(at)
     return [Level(at, at) for at in columns]
+
+
+def _filled_in(grid: Grid, columns: Sequence[int]) -> list[tuple[str, ...]]:
+    """The rows of these columns, with empty cells on the left taken from the row above."""
+    rows = [("",) * len(columns)]
+    for row in zip(*(level_cells(grid, at) for at in columns), strict=True):
+        first = next((depth for depth, cell in enumerate(row) if cell), len(row))
+        rows.append(rows[-1][:first] + row[first:])
+    return rows[1:]
+
+
+def _last_divides(rows: list[tuple[str, ...]]) -> bool:
+    """Whether the last column tells apart rows that have one path so far, as no remark does."""
+    full = {row for row in rows if all(row)}
+    is_finer = len({row[:-1] for row in full}) < len(full)
+    return is_finer and _nests([row[-1] for row in rows], [row[-2] for row in rows])
 
 
 def paired(grid: Grid, columns: Sequence[int]) -> list[Level]:
