@@ -74,7 +74,7 @@ def calibrated(found: Sequence[Example], held_out: Mapping[str, Judges]) -> dict
         note=typical(edges, NOTES_AN_EDGE),
         missing=typical(absent, MISSING_AN_EDGE),
         change=right.quantile(1 - FALSE_ALARMS),
-        denied=float(np.clip(edges["is_a"].quantile(DENIED_SHARE), 0.1, 0.3)),
+        denied=float(np.clip(edges["is_a"].quantile(DENIED_SHARE), 0.2, 0.3)),
     )
     sounds = [example.sound for example, _ in whole]
     listed = pd.concat(

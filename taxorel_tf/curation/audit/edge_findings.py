@@ -31,6 +31,7 @@ _REASONS = {
 _OUT_OF_PLACE = "“{child}” is unlike what this taxonomy puts under “{parent}”."
 # With this many other denied edges, a denial counts half: the taxonomy may be loose by design.
 _DENIALS_TO_HALVE = 3
+_FIRMLY_ACCEPTED = 0.8
 # What a parent needs to be suggested beside one that stays, or instead of a more general one.
 _FAIR_SHARE = 0.25
 
@@ -46,8 +47,16 @@ def with_denials(
     pairs = list(zip(child.tolist(), parent.tolist(), strict=True))
     is_stated = np.array([taxonomy.edge_kinds.get(pair) == "partitive" for pair in pairs], bool)
     is_repeat = np.array([repeats_its_parent(taxonomy, encoded.graph, *p) for p in pairs], bool)
-    # Where the model accepts none of a parent's other children either, it misreads the parent.
-    is_denied = (edges["is_a"] < thresholds.denied) & (edges["siblings_is_a"] >= thresholds.denied)
+    # The model denies many true edges, so its word counts where it accepts the child's siblings,
+    # or where the edge is also out of place.
+    is_backed = (edges["siblings_is_a"] >= _FIRMLY_ACCEPTED) | (edges["misplaced"] > 0)
+    is_denied = (edges["is_a"] < thresholds.denied) & is_backed
+    # "Blender Blades" beside "Hand Blenders": the siblings are named as kinds, and it is not.
+    heads, (lower, upper) = encoded.wording.heads, encoded.graph.edges.T
+    is_outlier = np.isin(parent, upper[heads[lower] == heads[upper]]) & (
+        heads[child] != heads[parent]
+    )
+    is_denied |= is_outlier & edges["names_parent"] & (edges["is_a"] < ACCEPTED)
     is_denied &= ~(is_part & (taxonomy.is_strict is False))
     is_residual = Proposals(taxonomy, encoded).is_residual(np.r_[child, parent])
     is_excused = is_stated | is_repeat | is_residual.reshape(2, -1).any(axis=0)

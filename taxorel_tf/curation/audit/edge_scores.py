@@ -93,6 +93,7 @@ def judged_edges(
         fit=features["score"],
         is_a=expit(features["is_a"]),
         relation=relations.idxmax(axis=1),
+        names_parent=features["whole parent in term"] > 0,
         siblings_is_a=expit(features["siblings' is_a"]),
     )
 
