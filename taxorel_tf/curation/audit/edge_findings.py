@@ -47,10 +47,10 @@ def with_denials(
     pairs = list(zip(child.tolist(), parent.tolist(), strict=True))
     is_stated = np.array([taxonomy.edge_kinds.get(pair) == "partitive" for pair in pairs], bool)
     is_repeat = np.array([repeats_its_parent(taxonomy, encoded.graph, *p) for p in pairs], bool)
-    # The model denies many true edges, so its word counts where it accepts the child's siblings,
-    # or where the edge is also out of place.
-    is_backed = (edges["siblings_is_a"] >= _FIRMLY_ACCEPTED) | (edges["misplaced"] > 0)
-    is_denied = (edges["is_a"] < thresholds.denied) & is_backed
+    # The model denies many true edges, so its word counts only where it accepts the child's
+    # siblings: firmly, unless the edge is also out of place.
+    needed = np.where(edges["misplaced"] > 0, thresholds.denied, _FIRMLY_ACCEPTED)
+    is_denied = (edges["is_a"] < thresholds.denied) & (edges["siblings_is_a"] >= needed)
     # "Blender Blades" beside "Hand Blenders": the siblings are named as kinds, and it is not.
     heads, (lower, upper) = encoded.wording.heads, encoded.graph.edges.T
     is_outlier = np.isin(parent, upper[heads[lower] == heads[upper]]) & (

@@ -115,6 +115,7 @@ def judged_absent(
         is_by_modifier=(features["whole child in term"] > 0)
         | (features["all words in name"] > features["same head"])
         & (features["rewrite consistency"] < 0.5),
+        is_entailed=(features["rewrite is stated"] > 0) & (features["rewrite lacked"] == 0),
         dropped=judges.dropped(features),
     )
     return absent, gain_features(features, absent["dropped"].to_numpy())

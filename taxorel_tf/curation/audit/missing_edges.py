@@ -14,8 +14,8 @@ from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
 from taxorel_tf.review.findings import Finding, Named
 from taxorel_tf.taxonomy.concepts import Taxonomy
 
-# An absent edge is proposed if it is likely to belong, or else is among a taxonomy's best few.
-_LIKELY, MISSING_AN_EDGE = 0.5, 0.005
+# An absent edge that is not likely to belong is proposed only if it is among so many of the best.
+MISSING_AN_EDGE = 0.005
 # Many taxonomies have several roots by design, so a branch's parent must be all but certain.
 _BRANCH_IS_A = 0.8
 
@@ -40,9 +40,11 @@ def proposable(taxonomy: Taxonomy, encoded: EncodedTaxonomy, absent: pd.DataFram
 def worth_proposing(
     absent: pd.DataFrame, encoded: EncodedTaxonomy, thresholds: Thresholds
 ) -> pd.DataFrame:
+    """Those that are likely, that follow from an edge between shorter names, or are the best."""
     score = absent["score"]
     is_among_best = score.rank(ascending=False, method="first") <= MISSING_AN_EDGE * encoded.up.nnz
-    return absent[(score >= _LIKELY) | is_among_best & (score >= thresholds.missing)]
+    is_likely = (score >= thresholds.sure / 2) | absent["is_entailed"]
+    return absent[(is_likely | is_among_best) & (score >= thresholds.missing)]
 
 
 def missing_edges(
