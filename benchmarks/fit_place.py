@@ -44,7 +44,9 @@ from taxorel_tf.formats.outputs import write_table
 
 FOLDS, RULE_PENALTY, FOREIGN_PENALTY = 3, 100, 10
 # Of the first parents above SURE, this share must be right in every history that is held out.
-SURE, SURE_PRECISION, FEWEST_SURE, CEILINGS = 0.9, 0.92, 15, np.arange(0.99, 0.925, -0.01)
+SURE, SURE_PRECISION, FEWEST_SURE = 0.9, 0.92, 15
+# No higher, because histories with too few sure placements to count do worse than the others.
+CEILINGS = (0.94, 0.93)
 # The shares of real new terms that may be called foreign, or the same as a concept, by mistake.
 FALSE_FOREIGN, FALSE_SAME, NESTING_PRECISION = 0.025, 0.03, 0.85
 # Where the cosines of 0.2.0 lie among those of real new terms with their nearest concepts.

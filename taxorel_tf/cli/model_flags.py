@@ -36,7 +36,7 @@ def model_files(flags: Namespace, *other_checkpoints: str | None) -> list[str | 
     from taxorel_tf.checkpoint import CHECKPOINT_FILES, CURATION, SHIPPED
     from taxorel_tf.checkpoint.languages import MULTILINGUAL
 
-    named = [flags.checkpoint, vars(flags).get("rerank"), *other_checkpoints]
+    named = [flags.checkpoint, *other_checkpoints]
     folders = [Path(folder) for folder in (SHIPPED, MULTILINGUAL, *named) if folder]
     own_files = [str(folder / name) for folder in folders for name in CHECKPOINT_FILES]
     own_files += [str(file) for folder in folders for file in (folder / CURATION).glob("*.json")]

@@ -41,7 +41,10 @@ def rank(flags: Namespace) -> None:
     """Find the hypernyms of terms in a long list of candidates."""
     from taxorel_tf.formats.taxonomy import read_terms
 
-    check_output(flags.output, [flags.terms, flags.candidates, flags.train, *model_files(flags)])
+    check_output(
+        flags.output,
+        [flags.terms, flags.candidates, flags.train, *model_files(flags, flags.rerank)],
+    )
     ranked = taxorel_tf.rank(
         terms=read_terms(flags.terms, **read_options(flags, "terms")),
         candidates=read_terms(flags.candidates, **read_options(flags, "candidates")),
