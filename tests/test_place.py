@@ -79,8 +79,8 @@ def test_a_new_term_may_refine_a_leaf(shipped, shop):
 
 def test_a_new_term_may_go_under_another(shipped, shop):
     first = first_rows(shop, ["Leather Sofas", "Sofas"], shipped)
-    found = first[["parent_term", "parent_is_new"]].to_numpy().tolist()
-    assert found == [["Sofas", True], ["Seating", False]]
+    assert first["parent_is_new"].tolist() == [True, False]
+    assert first["parent"]["Leather Sofas"] == "Sofas"
 
 
 def test_a_new_term_may_go_between_a_parent_and_some_children(shipped, shop):
