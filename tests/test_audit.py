@@ -100,16 +100,19 @@ def test_a_residual_class_is_never_proposed(audit):
     assert "owl" not in set(audit(rows)["suggested_parent"])
 
 
-def test_paths_are_offered_a_move_and_never_a_second_parent(audit, shipped, tmp_path, monkeypatch):
-    fitted = shipped.checkpoint.curation
-    always = {"weights": {}, "bias": 9}
-    monkeypatch.setitem(fitted, "audit", fitted["audit"] | {"gained": always})
-    paths = "Animal;Animal > Bird;Animal > Bird > Owl;Animal > Bird > Duck;Animal > Pet;"
-    paths += "Animal > Pet > Parrot;Animal > Pet > Dog;Animal > Snowy Owl;Animal > Trout"
-    (file := tmp_path / "paths.txt").write_text(paths.replace(";", "\n"))
-    missing = of_kind(audit(file), "missing_edge")
-    assert len(missing)
-    assert missing["replaces"].tolist() == [key.rpartition(" > ")[0] for key in missing.index]
+def test_paths_are_offered_a_move_and_never_a_second_parent(audit):
+    rows = table(
+        "electric|electric vehicle|A vehicle driven by an electric motor.|vehicle",
+        "tram|tram|An electric vehicle that runs on rails.|electric",
+        "e-car|electric car|A car driven by an electric motor.|car",
+        snowy="bird",
+    )
+    taxonomy = read_taxonomy(rows)
+    as_paths = replace(taxonomy, origin=replace(taxonomy.origin, form="paths"))
+    in_table, in_paths = (of_kind(audit(one), "missing_edge") for one in (taxonomy, as_paths))
+    assert in_table["replaces"][["e-car", "snowy"]].tolist() == ["", "bird"]
+    assert "snowy" in in_paths.index
+    assert in_paths["replaces"].tolist() == rows.set_index("id")["parent"][in_paths.index].tolist()
 
 
 def test_orphans_and_parentless_branches_get_a_parent(audit):
