@@ -20,6 +20,7 @@ EXTRAS = {
     "tensorflow": "train",
     "tensorflow_serving": "train",
     "tf2onnx": "train",
+    "openai": "llm",
     "mwparserfromhell": "wikipedia",
     "apache_beam": "beam",
     "pooch": "research",

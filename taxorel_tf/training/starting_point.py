@@ -9,7 +9,7 @@ from taxorel_tf.formats.vectors import WordVectors
 from taxorel_tf.models import ARCHITECTURES
 from taxorel_tf.models.hub import ENGLISH_BACKBONE, fetch_backbone
 from taxorel_tf.models.interface import Learned
-from taxorel_tf.models.network import Network
+from taxorel_tf.models.network import Network, Options
 from taxorel_tf.models.quantisation import compacted, expanded
 from taxorel_tf.models.settings import Settings
 from taxorel_tf.models.words import UNKNOWN_RANGE
@@ -27,7 +27,7 @@ def starting_point(settings: Settings, vectors: WordVectors | None) -> Learned:
 def new_network(settings: Settings, classes: int, start: Learned) -> tuple[Network, Learned]:
     """A seeded network, and the vocabulary and options that rebuild it."""
     architecture = ARCHITECTURES[settings.architecture]
-    options = {"temperature": 1.0, **start.options} | {
+    options: Options = {"temperature": 1.0, **start.options} | {
         **{name: getattr(settings, name) for name in architecture.options},
         "max_senses": settings.max_senses,
     }

@@ -2,9 +2,11 @@
 
 import os
 from dataclasses import KW_ONLY, dataclass
+from importlib import import_module
 from urllib.parse import urlsplit
 
 from taxorel_tf.errors import TaxorelError
+from taxorel_tf.extras import needs_extra
 
 # A variable of our own, since OPENAI_API_KEY is meant for one host and --llm may name any.
 KEY_VARIABLE = "TAXOREL_LLM_KEY"
@@ -42,6 +44,8 @@ class LanguageModel:
             if (count := getattr(self, name)) is not None and count < 1:
                 raise TaxorelError(f"the language model's {name} must be at least 1, not {count}")
         read_key()  # so that a bad one is refused before the work
+        with needs_extra():
+            import_module("openai")
 
 
 def read_key() -> str:
