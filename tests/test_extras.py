@@ -58,6 +58,7 @@ def test_every_import_is_declared_and_in_the_extra_that_its_message_names():
     [
         ("main", ["train", *TRAINING, "--checkpoint={}"], "train"),
         ("main", ["export", "--nowordnet", "--output={}"], "train"),
+        ("main", ["audit", str(VAL), "--llm=http://127.0.0.1:9/v1", "--llm_model=m"], "llm"),
         ("bulk", [f"--pairs={VAL}", "--output={}"], "beam"),
     ],
 )

@@ -25,19 +25,20 @@ class EncoderInputs:
         self._tokens = {name: _stacked([part[name] for part in parts]) for name in parts[0]}
         counted = [ids for name, ids in self._tokens.items() if name not in UNCOUNTED_INPUTS]
         self.lengths = np.sum([np.count_nonzero(ids, axis=1) for ids in counted], axis=0)
+        self._batched = np.arange(len(texts))
 
     def __len__(self) -> int:
         return len(self.lengths)
 
-    def first(self, count: int) -> Self:
-        """The first rows alone."""
+    def only(self, senses: np.ndarray) -> Self:
+        """The same rows, of which the batches hold only those that the table `senses` names."""
         part = copy(self)
-        part.lengths = self.lengths[:count]
+        part._batched = np.unique(senses[senses >= 0])
         return part
 
     def batches(self, tokens: int, *, unpadded: bool = False) -> list[np.ndarray]:
-        """All rows, in batches of about so many tokens, of like or of the very same length."""
-        order = np.argsort(self.lengths, kind="stable")
+        """The rows, in batches of about so many tokens, of like or of the very same length."""
+        order = self._batched[np.argsort(self.lengths[self._batched], kind="stable")]
         changes = np.flatnonzero(np.diff(self.lengths[order])) + 1
         groups = np.split(order, changes) if unpadded else [order]
         return [rows[run] for rows in groups for run in runs(self.lengths[rows], tokens)]

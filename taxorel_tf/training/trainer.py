@@ -63,10 +63,8 @@ class Trainer:
         self._architecture = ARCHITECTURES[settings.architecture]
         encoder, head = classifier.network.encoder, classifier.head
         self._trained = [*encoder.trainable_variables, *head.trainable_variables]
-        # Validation's texts come first, so that they can be encoded without the rest.
         texts: dict[Text, int] = {}
         self._validation_senses = number_texts(validation.pairs.entries, texts)
-        self._validation_texts = len(texts)
         self.senses = number_texts(training.pairs.entries, texts)
         if classifier.network.backbone:
             from taxorel_tf.training.kept_states import KeptStates  # which loads ONNX
@@ -108,7 +106,7 @@ class Trainer:
         relations = keras.Model(head.input, head.get_layer("relations").output)
         calibrated = replace(network, offsets=offsets)
         pretrained = KerasClassifier(calibrated, self.classifier.max_senses, relations)
-        features = self.classifier.encode(self.inputs)
+        features = self.classifier.encode(self.inputs.only(self.senses))
         predicted = pretrained.compare(features, self.senses, pairs.x, pairs.y).probabilities
         logs = np.log(transitions(predicted, targets, self.labels)) + np.array(offsets)[:, None]
         head.get_layer("relabel").transitions.assign(logs * network.temperature)
@@ -204,7 +202,7 @@ class Trainer:
 
     def validate(self) -> np.ndarray:
         """The probabilities of the validation pairs under the present weights."""
-        features = self.classifier.encode(self.inputs.first(self._validation_texts))
+        features = self.classifier.encode(self.inputs.only(self._validation_senses))
         pairs = self.validation.pairs
         return self.classifier.compare(features, self._validation_senses, pairs.x, pairs.y)[0]
 
