@@ -2,13 +2,15 @@
 
 from setuptools import find_packages, setup
 
+MODELS = {f"taxorel_tf.{name}": f"checkpoints/{name}" for name in ("shipped", "multilingual")}
+
 setup(
-    packages=[*find_packages(include=["taxorel_tf*"]), "taxorel_tf.shipped"],
-    package_dir={"taxorel_tf.shipped": "checkpoints/shipped"},
+    packages=[*find_packages(include=["taxorel_tf*"]), *MODELS],
+    package_dir=MODELS,
     package_data={
         "taxorel_tf": ["py.typed"],
         "taxorel_tf.checkpoint": ["format_1/*"],
         "taxorel_tf.review.page": ["scripts/*", "styles/*", "templates/*"],
-        "taxorel_tf.shipped": ["*", "curation/*"],
+        **{model: ["*", "curation/*"] for model in MODELS},
     },
 )
