@@ -22,7 +22,7 @@ _MAX_SENSES, _NEIGHBOURS, _TEMPERATURE = 8, 24, 0.1
 
 
 def senses_in_context(listed: Sequence[Sequence[Sense]], encoder: Encoder) -> list[Sense]:
-    """One of each term's senses. Beside "oak" and "birch", "ash" is the tree."""
+    """One of each term's senses. Beside "heron" and "stork", "crane" is the bird."""
     if all(len(senses) == 1 for senses in listed):
         return [senses[0] for senses in listed]
     options = SenseOptions(listed, encoder)
