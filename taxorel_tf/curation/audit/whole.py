@@ -57,9 +57,9 @@ def check_whole(
 def _real_shares(judges: Judges) -> dict[Level, str]:
     shares = judges.real_shares
     return {
-        "warning": f"In kept taxonomies, curators later changed {shares['warning']:.0%} of the "
-        f"edges with a warning. Where one edge in twenty had been moved at random, "
-        f"{shares['planted']:.0%} of the warnings were right.",
-        "note": f"Curators later changed {shares['note']:.0%} of the doubtful edges with a note, "
-        f"and added {shares['missing']:.0%} of the missing edges.",
+        "warning": "In a kept taxonomy most warnings are false: in those used for fitting, "
+        f"curators later changed {shares['warning']:.0%} of such edges. Where "
+        f"one edge in twenty had been moved at random, {shares['planted']:.0%} were right.",
+        "note": f"In fitting, curators later changed {shares['note']:.0%} of the doubtful edges "
+        f"with a note, and added {shares['missing']:.0%} of the missing edges.",
     }
