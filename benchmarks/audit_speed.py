@@ -4,7 +4,7 @@
 
 FILE is a table with `id`, `term`, `definition` and `parent`. It is audited with nothing cached, and
 then again, and then checked against a copy in which 20 edges were moved. --shapes also gives its
-concepts other edges: one concept with very many parents, and a dense graph. All are whole processes.
+concepts other edges: one with very many parents, and a dense graph. Each is a whole process.
 """
 
 import tempfile

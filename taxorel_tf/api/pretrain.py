@@ -3,11 +3,8 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import fields
-from os import PathLike as Named
 from pathlib import Path
 from typing import Any
-
-import pandas as pd
 
 from taxorel_tf.api.loading import load
 from taxorel_tf.checkpoint.languages import find_language, shipped_for
@@ -21,7 +18,7 @@ from taxorel_tf.storage import PathLike
 
 
 def pretrain(
-    taxonomies: TaxonomyLike | Sequence[TaxonomyLike],
+    taxonomies: TaxonomyLike | list[TaxonomyLike],
     *,
     checkpoint: PathLike,
     strict: bool = False,
@@ -43,6 +40,10 @@ def pretrain(
 
     Returns:
         The new model.
+
+    >>> pretrain([], checkpoint="checkpoints/ours", backbone_steps=100)
+    Traceback (most recent call last):
+    taxorel_tf.errors.TaxorelError: give at least one taxonomy to learn from
     """
     from taxorel_tf.definitions.wordnet_corpus import open_wordnet
     from taxorel_tf.pretraining import run
@@ -54,7 +55,7 @@ def pretrain(
         return {name: v for name in names if (v := options.pop(name, None)) is not None}
 
     reading, plan = taken(ReadOptions.__annotations__), Plan(**taken(f.name for f in fields(Plan)))
-    files = [taxonomies] if isinstance(taxonomies, str | Named | pd.DataFrame) else taxonomies
+    files = taxonomies if isinstance(taxonomies, list | tuple) else [taxonomies]
     if not files:
         raise TaxorelError("give at least one taxonomy to learn from")
     check_target(Path(checkpoint))

@@ -74,7 +74,7 @@ def find_language(source: Input, glossary: Glossary | None = None) -> Found | No
         for concept in concepts
     ]
     identified = identify(texts, _EnglishWords())
-    return identified and Found(identified, "identified from the text")
+    return Found(identified, "identified from the text") if identified else None
 
 
 def _order(term: str) -> int:
@@ -88,7 +88,8 @@ def _sample(concepts: Sequence[Concept]) -> list[Concept]:
 
 def _sample_of_pairs(pairs: pd.DataFrame) -> list[Concept]:
     """Of the first chunk alone, so that a file gives one answer whether it is streamed or not."""
-    first, sides = pairs.iloc[:ROWS_A_CHUNK], {}
+    first = pairs.iloc[:ROWS_A_CHUNK]
+    sides: dict[tuple[str, str], None] = {}
     for side in "xy":
         terms, column = first[side].tolist(), f"{side}_definition"
         definitions = first[column].tolist() if column in first else [""] * len(terms)

@@ -73,7 +73,7 @@ class Entries:
             self._add_concept(concept, dictionary.senses[lookup_key(term)][0] + start == concept)
 
     def add_taxonomy(self, source: int) -> None:
-        for concept in np.flatnonzero(self._corpus.source_of == source):
+        for concept in np.flatnonzero(self._corpus.source_of == source).tolist():
             self._add_concept(concept, may_be_bare=True)
 
     def _add_word(self, word: str, senses: list[int]) -> None:

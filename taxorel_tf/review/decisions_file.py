@@ -108,7 +108,7 @@ def _decision(record: _Record) -> Decision:
     return Decision(
         _finding(record),
         record.one_of("verdict"),
-        choice and _candidate(choice),
+        _candidate(choice) if choice else None,
         remedy,
         record.text("note"),
         record.children() if "children" in record.fields else None,
@@ -127,7 +127,7 @@ def _finding(record: _Record) -> Finding:
     return Finding(
         **columns,
         score=score,
-        replaces=replaces and replaces.named(),
+        replaces=replaces.named() if replaces else None,
         definition=record.text("definition"),
         synonyms=tuple(synonyms),
         language=record.text("language"),

@@ -40,7 +40,7 @@ def audit_taxonomy(
     """The open findings, worst first: all errors, and at most `limit` of each other kind."""
     taxonomy, judges = in_order_of_id(taxonomy), Judges.from_json(encoder.fitted[JOB])
     encoded = EncodedTaxonomy(taxonomy, encoder)
-    releases = base and Releases(in_order_of_id(base), taxonomy)
+    releases = None if base is None else Releases(in_order_of_id(base), taxonomy)
     may_be_turned = releases is None or releases.is_new_edge.mean() > 0.5
     turned = undecided(upside_down(taxonomy, encoded), decisions) if may_be_turned else []
     if turned and not all_edges:

@@ -96,8 +96,8 @@ def _train(
     random: np.random.Generator,
 ) -> list[np.ndarray]:
     width = inputs.shape[1]
-    initial = random.normal(0, 0.5 / width**0.5, (width, units)), np.zeros(units)
-    initial += random.normal(0, 1 / units**0.5, units), np.zeros(1)
+    initial = [random.normal(0, 0.5 / width**0.5, (width, units)), np.zeros(units)]
+    initial += [random.normal(0, 1 / units**0.5, units), np.zeros(1)]
     hidden, biases, output, bias = weights = [array.astype(np.float32) for array in initial]
     means, squares = ([np.zeros_like(array) for array in weights] for _ in range(2))
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from taxorel_tf.curation.features.candidate_table import CandidateTable
 from taxorel_tf.curation.learning.fitting import Rule, choice_loss, log_shares, refined
-from taxorel_tf.curation.learning.network import fit_network
+from taxorel_tf.curation.learning.network import Network, fit_network
 
 _PENALTY = 20.0
 _CHILDREN_FOR_NETWORK = 150
@@ -25,7 +25,7 @@ def fit_ranker(examples: CandidateTable, rule: Rule) -> Rule:
 
 def fit_shares(examples: CandidateTable, rule: Rule) -> Callable[[CandidateTable], np.ndarray]:
     """The ranker, joined by a network if there are examples enough. It gives each pair's share."""
-    scorers: list[Callable[[pd.DataFrame], np.ndarray]] = [fit_ranker(examples, rule)]
+    scorers: list[Rule | Network] = [fit_ranker(examples, rule)]
     child, is_edge, features = _teaching_rows(examples)
     if len(np.unique(child)) >= _CHILDREN_FOR_NETWORK:
         scorers.append(

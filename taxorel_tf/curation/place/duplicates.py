@@ -53,9 +53,11 @@ def synonyms(candidates: Candidates, pairs: pd.DataFrame, features: pd.DataFrame
     thresholds = _thresholds(encoder)
     pairs = closest(pairs, features)
     features = features.loc[pairs.index]
-    names = [[encoded.senses[row].term for row in pairs[side]] for side in ("child", "parent")]
+    names, others = (
+        [encoded.senses[row].term for row in pairs[side]] for side in ("child", "parent")
+    )
     network = Network.from_json(encoder.fitted["place"]["same_name"])
-    by_name = expit(network(synonymy_features(*names, encoder)))
+    by_name = expit(network(synonymy_features(names, others, encoder)))
     are_defined = (features["term has a definition"] * features["parent has a definition"]) > 0
     may_be_same = ~are_defined | (features["cosine"] >= thresholds["same_sense"])
     by_text = relation_probabilities(encoded, features).get("synonym", 0.0)

@@ -42,7 +42,7 @@ def place_terms(
     pairs = _with_new_parents(candidates, pairs, verdicts.index[verdicts == "placed"])
 
     concepts = dict(enumerate(taxonomy.concepts)) | dict(
-        zip(encoded.new_rows, distinct, strict=True)
+        zip(encoded.new_rows.tolist(), distinct, strict=True)
     )
     row_of = dict(zip(distinct, encoded.new_rows, strict=True))
     rows = np.array([row_of[term] for term in terms], int)
@@ -121,7 +121,7 @@ def _with_new_parents(
     moved = nested[~is_new].sort_values("child").groupby("middle")["child"].agg(list).to_dict()
     first = dict(leaders.loc[leaders["rank"] == 1, ["child", "parent"]].to_numpy())
     rows = pairs[["child", "parent"]].to_numpy().tolist()
-    children = [
+    children: list[list[int]] = [
         moved.get(child, []) if first.get(child) == parent else [] for child, parent in rows
     ]
     return pairs[["child", "parent", "score"]].assign(children=children).reset_index(drop=True)
