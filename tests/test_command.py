@@ -118,7 +118,7 @@ def test_an_output_never_replaces_an_input(taxorel, checkpoint, tmp_path):
         ("config.json", lambda data: data.replace(b'"units": 6', b'"units": 7'), "damaged"),
         ("config.json", lambda data: data.replace(b'"is_a": 1', b'"is_a": 9'), "damaged"),
         ("config.json", lambda data: data.replace(b'"is_a"', b'"is_b"'), "damaged"),
-        ("config.json", lambda data: data.replace(b'version": 1', b'version": 2'), "upgrade"),
+        ("config.json", lambda data: data.replace(b'version": 2', b'version": 3'), "upgrade"),
     ],
 )
 def test_a_damaged_checkpoint_is_refused(taxorel, trained, tmp_path, file, damage, message):
