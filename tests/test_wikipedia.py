@@ -271,6 +271,7 @@ def test_a_kill_while_the_index_is_written_leaves_the_earlier_one(tmp_path, inde
         pipe.flush()
         (draft,) = tmp_path.glob(".draft-*-index")
         build.send_signal(stop)
+        pipe.close()  # Python heeds a signal that comes just before a read only after that read
         assert build.wait() == (130 if stop == signal.SIGINT else -stop)
     assert (index.read_bytes(), draft.exists()) == (earlier, stop == signal.SIGKILL)
 
