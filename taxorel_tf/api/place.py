@@ -51,7 +51,10 @@ def place(
         concept `existing`. `parent_is_new` marks a parent that is another of the terms, and
         `children` lists, between "|", the parent's children that would move under the term.
 
-    >>> placed = place("examples/taxonomy.tsv", terms=["upright piano", "cymbals"], top_k=1)
+    >>> from taxorel_tf import Dictionary, load
+    >>> model = load(dictionary=Dictionary(wordnet=False))
+    >>> terms = ["upright piano", "cymbals"]
+    >>> placed = place("examples/taxonomy.tsv", terms=terms, top_k=1, checkpoint=model)
     >>> placed["verdict"].tolist(), placed["parent"][0], placed["existing"][1]
     (['placed', 'already_there'], 'piano', 'cymbal')
     """
@@ -113,7 +116,10 @@ def rank(
         candidates as `score`. `verdict` is `ranked` or `unreadable`.
 
     >>> oak = pd.DataFrame({"term": ["oak"], "definition": ["A tree that bears acorns."]})
-    >>> rank(terms=oak, candidates=["city", "tree", "tool"], top_k=1)["parent"].tolist()
+    >>> from taxorel_tf import Dictionary, load
+    >>> model = load(dictionary=Dictionary(wordnet=False))
+    >>> ranked = rank(terms=oak, candidates=["city", "tree", "tool"], top_k=1, checkpoint=model)
+    >>> ranked["parent"].tolist()
     ['tree']
     """
     from taxorel_tf.curation.encodings import Encoder
