@@ -51,6 +51,7 @@ def test_a_second_model_orders_the_same_hypernyms_anew(command, trained, tmp_pat
     terms.write_text("salmon\nدرخت\nhammer\n")
     reranker, output = trained("cross_encoder"), tmp_path / "ranked.tsv"
     given = f"--terms={terms}", f"--candidates={candidates}", "--top_k=4", f"--output={output}"
+    given += ("--language=en",)  # so that the Persian term is unreadable, and needs no hub
     command("rank", *given)
     first = read_tsv(output)
     command("rank", *given, f"--rerank={reranker.folder}")
