@@ -134,7 +134,12 @@ class Model:
         return self._opened[self.folder]
 
     def predict(self, pairs: PairsLike, *, language: str | None = None) -> pd.DataFrame:
-        """One row for each pair, in order, as `taxorel_tf.predict` gives."""
+        """One row for each pair, in order, as `taxorel_tf.predict` gives.
+
+        Args:
+            pairs: A file, a DataFrame, or a list of tuples or dicts.
+            language: The tag of their language, if it is not to be worked out.
+        """
         table = read_pairs(pairs)
         return self.for_inputs(table, language=language).score(table)[0].reset_index(drop=True)
 
@@ -142,6 +147,13 @@ class Model:
         """`predict` in parts, indexed by the file's row numbers, for a file of any size.
 
         The whole file is checked first, so a bad row at its end costs no scoring and no output.
+
+        Args:
+            path: A table with the columns `x` and `y`, and any definitions.
+
+        >>> model = Model(dictionary=Dictionary(wordnet=False))
+        >>> next(model.predict_file("examples/pairs.tsv"))["x"].iloc[0]
+        'robin'
         """
         with rereadable(path) as file:
             count = sum(map(len, read_chunks(file, PAIRS)))

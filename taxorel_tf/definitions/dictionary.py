@@ -55,6 +55,15 @@ class Dictionary:
 
     A source is opened only when a term reaches it, so pairs that bring their own definitions
     need no WordNet.
+
+    Args:
+        glossary: Your own definitions: a file or DataFrame of `term` and `definition`, or a dict.
+        wordnet: Whether to ask WordNet for the terms that the glossary lacks.
+        wikipedia: Further sources, such as a `WikipediaIndex`, for the terms that are still left.
+
+    >>> dictionary = Dictionary(glossary={"oak": "a tree with acorns"}, wordnet=False)
+    >>> dictionary.senses(["oak"])["oak"][0].definition
+    'a tree with acorns'
     """
 
     def __init__(
@@ -77,7 +86,15 @@ class Dictionary:
         return rest
 
     def senses(self, terms: Iterable[str], max_senses: int = 1) -> dict[str, list[Sense]]:
-        """The first senses of each term, all from the first source that has it."""
+        """The first senses of each term, all from the first source that has it.
+
+        Args:
+            terms: The terms to look up.
+            max_senses: The most senses to give for one term.
+
+        Returns:
+            Each term's senses, commonest first. A term that no source has stands for itself.
+        """
         unknown = dict.fromkeys(terms)
         found = {}
         for source in self.sources:

@@ -29,7 +29,7 @@ def compacted(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
 
 
 def with_integer_weights(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """`arrays` with a backbone's kernels as whole numbers, and a scale for each column.
+    """`arrays` with a backbone's weight matrices as integers, and a scale for each column.
 
     They are not stored so, because what fine-tuning adds to a weight is less than one such step.
     """
@@ -42,7 +42,7 @@ def with_integer_weights(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]
 
 
 def expanded(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """Multiply out what is held as whole numbers and a scale; leave all else as it is."""
+    """Multiply out what is held as integers and a scale; leave all else as it is."""
     return {
         name: array * arrays[name + SCALE].astype(np.float32) if name + SCALE in arrays else array
         for name, array in arrays.items()
