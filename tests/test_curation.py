@@ -147,8 +147,9 @@ def test_refitting_keeps_the_cache(shipped, encoded, own_weights, tmp_path):
 def test_a_weight_for_an_unknown_feature_is_an_error(shipped, own_weights):
     misspelt = {"ranker": {"weights": {"meening": 1.0}}}
     write_curation({"place": shipped.checkpoint.curation["place"] | misspelt}, own_weights)
+    model = taxorel_tf.load(own_weights, dictionary=shipped.dictionary)
     with pytest.raises(taxorel_tf.TaxorelError, match="unknown feature 'meening'"):
-        taxorel_tf.place(TAXONOMY, terms=NEW_TERMS, checkpoint=own_weights)
+        taxorel_tf.place(TAXONOMY, terms=NEW_TERMS, checkpoint=model)
 
 
 def test_a_checkpoint_of_format_1_gets_the_values_of_its_release():
