@@ -1,6 +1,6 @@
 """The weights and thresholds of the jobs on taxonomies: `curation/<job>.json` in a checkpoint.
 
-A checkpoint of format 1 has none, and gets those in `format_1/`, which keep the values of 0.2.0.
+A checkpoint of format 1 has none, and gets those in `format_1/`, which are for 0.2.0's model.
 They suit any model on an untuned MiniLM, so a model that is trained from one gets them too.
 """
 
@@ -11,16 +11,17 @@ from typing import Any
 from taxorel_tf.errors import reading
 
 CURATION = "curation"
+_GENERAL = Path(__file__).with_name("format_1")
 
 Fitted = dict[str, dict[str, Any]]
 
 
 def general_curation() -> Fitted:
-    return _read(Path(__file__).with_name("format_1"))
+    return _read(_GENERAL)
 
 
 def read_curation(checkpoint: Path) -> Fitted:
-    return general_curation() | _read(checkpoint / CURATION)
+    return _read(_GENERAL, checkpoint / CURATION)
 
 
 def write_curation(fitted: Fitted, checkpoint: Path) -> None:
@@ -31,9 +32,11 @@ def write_curation(fitted: Fitted, checkpoint: Path) -> None:
         (checkpoint / CURATION / f"{job}.json").write_text(text, encoding="utf-8")
 
 
-def _read(folder: Path) -> Fitted:
+def _read(*folders: Path) -> Fitted:
+    """Each job's file from the last folder that has one."""
+    files = {file.name: file for folder in folders for file in sorted(folder.glob("*.json"))}
     fitted = {}
-    for file in sorted(folder.glob("*.json")):
+    for file in files.values():
         with reading(file, json.JSONDecodeError):
             fitted[file.stem] = json.loads(file.read_text(encoding="utf-8"))
     return fitted

@@ -1,7 +1,7 @@
 """A pretraining run, from taxonomies to a checkpoint.
 
 First the backbone learns, on small batches. Then it is frozen, each text goes through it once, and
-the pooling and the head are finished on batches that are eight times as large and far cheaper.
+the pooling and the head are finished on batches that are six times as large and far cheaper.
 """
 
 from collections.abc import Sequence
