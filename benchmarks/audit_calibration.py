@@ -75,6 +75,11 @@ def calibrated(found: Sequence[Example], held_out: Mapping[str, Judges]) -> dict
         missing=typical(absent, MISSING_AN_EDGE),
         change=right.quantile(1 - FALSE_ALARMS),
         denied=float(np.clip(edges["is_a"].quantile(DENIED_SHARE), 0.2, 0.3)),
+        change_note=right.quantile(1 - 2 * FALSE_ALARMS),
+        worse=2.0,
+        accepted=0.8,
+        offered=0.02,
+        suggested=0.25,
     )
     sounds = [example.sound for example, _ in whole]
     listed = pd.concat(

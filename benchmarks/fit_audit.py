@@ -104,7 +104,7 @@ def fit_judges(found: Sequence[Example]) -> Judges:
         misplaced = fit_ratio(edges[~edges["source"].isin(sources)], PLANTED, PLANTED_ODDS, members)
         others = absent[~absent["source"].isin(sources)]
         dropped = fit_ratio(others, {"dropped": 1}, DROPPED_ODDS, 1)
-        return Judges(ranker, misplaced, dropped, *[Rule({})] * 3, Thresholds(*[0.0] * 6), {})
+        return Judges(ranker, misplaced, dropped, *[Rule({})] * 3, Thresholds(*[0.0] * 11), {})
 
     sources, held_out = sorted({example.source for example in found}), {}
     for fold in range(FOLDS):

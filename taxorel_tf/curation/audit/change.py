@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from taxorel_tf.curation.audit.change_scores import judged_changes, judged_pairs
 from taxorel_tf.curation.audit.edge_findings import doubtful_edges, unjudged_edges, with_denials
@@ -17,9 +17,6 @@ from taxorel_tf.curation.features.candidate_table import PAIR
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
 from taxorel_tf.review.findings import Finding
 from taxorel_tf.taxonomy.releases import Releases
-
-# In log-odds: how far below a warning a note starts, and by how much new words must hurt an edge.
-_NOTE_MARGIN, _WORSE = 0.7, 2.0
 
 
 def check_change(
@@ -57,13 +54,13 @@ def _changed_edges(
     edges, features, offered = judged_changes(encoded, judges, changed)
     edges["score"] = expit(judges.changed(features))
     edges = with_denials(taxonomy, encoded, edges, thresholds)
-    margin = logit(edges["score"].clip(1e-6, 1 - 1e-6)) - logit(thresholds.change)
-    is_listed = (margin >= -_NOTE_MARGIN) | edges["is_denied"]
+    is_warning = edges["score"] >= thresholds.change
+    is_listed = (edges["score"] >= thresholds.change_note) | edges["is_denied"]
     # An edge that was as odd before its words changed, or that was true before, is no new fault.
     is_old = edges["was_implied"].to_numpy().copy()
     reworded = np.flatnonzero(is_listed & (edges["change"] == "reworded"))
     is_old[reworded] = ~_is_worse(releases, encoded, judges, edges.iloc[reworded])
-    levels = np.select([is_old, margin >= 0, is_listed], ["", "warning", "note"], "")
+    levels = np.select([is_old, is_warning, is_listed], ["", "warning", "note"], "")
     edges = edges.assign(level=levels, preface=[_preface(releases, e) for e in edges.itertuples()])
     listed = edges if all_edges else edges[edges["level"] != ""]
     offers = Offers(taxonomy, Proposals(taxonomy, encoded), offered, listed["child"], thresholds)
@@ -79,7 +76,7 @@ def _is_worse(
         earlier = EncodedTaxonomy(releases.earlier, encoded.encoder)
         pairs = pd.DataFrame(releases.earlier_index[edges[PAIR].to_numpy()], columns=PAIR)
         before = pairs.merge(judged_pairs(earlier, judges, pairs), how="left")["misplaced"]
-        is_worse = ~(edges["misplaced"].to_numpy() < before.to_numpy() + _WORSE)
+        is_worse = ~(edges["misplaced"].to_numpy() < before.to_numpy() + judges.thresholds.worse)
     return is_worse
 
 

@@ -31,9 +31,6 @@ _REASONS = {
 _OUT_OF_PLACE = "“{child}” is unlike what this taxonomy puts under “{parent}”."
 # With this many other denied edges, a denial counts half: the taxonomy may be loose by design.
 _DENIALS_TO_HALVE = 3
-_FIRMLY_ACCEPTED = 0.8
-# What a parent needs to be suggested beside one that stays, or instead of a more general one.
-_FAIR_SHARE = 0.25
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +46,7 @@ def with_denials(
     is_repeat = np.array([repeats_its_parent(taxonomy, encoded.graph, *p) for p in pairs], bool)
     # The model denies many true edges, so its word counts only where it accepts the child's
     # siblings: firmly, unless the edge is also out of place.
-    needed = np.where(edges["misplaced"] > 0, thresholds.denied, _FIRMLY_ACCEPTED)
+    needed = np.where(edges["misplaced"] > 0, thresholds.denied, thresholds.accepted)
     is_denied = (edges["is_a"] < thresholds.denied) & (edges["siblings_is_a"] >= needed)
     # "Blender Blades" beside "Hand Blenders": the siblings are named as kinds, and it is not.
     heads, (lower, upper) = encoded.wording.heads, encoded.graph.edges.T
@@ -115,18 +112,18 @@ def doubtful_edges(
 
 def _suggested(encoded: EncodedTaxonomy, edge: pd.Series, offers: Offers) -> int | None:
     """With no parent suggested, accepting a finding removes its edge or merges its synonyms."""
-    graph = encoded.graph
+    graph, fair_share = encoded.graph, offers.thresholds.suggested
     must_move = edge.level == "warning" and edge.relation != "synonym"
     has_another = len(graph.parents[edge.child]) > 1
     better = [
         offer
         for offer in offers.accepted(edge.child)
-        if (offer.share >= _FAIR_SHARE if has_another else must_move or offer.fit > edge.fit)
+        if (offer.share >= fair_share if has_another else must_move or offer.fit > edge.fit)
         # Further down the same branch, the concept would still be under the parent in question.
         and not graph.is_under(offer.parent, edge.parent)
     ]
     for offer in better[1:]:
-        is_close = offer.share >= _FAIR_SHARE * better[0].share
+        is_close = offer.share >= fair_share * better[0].share
         if is_close and graph.is_under(offer.parent, better[0].parent):
             return offer.parent
     return better[0].parent if better else None

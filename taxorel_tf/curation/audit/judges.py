@@ -11,14 +11,19 @@ JOB = "audit"
 
 
 class Thresholds(NamedTuple):
-    """Each is a probability."""
+    """Each is a probability, but for `worse`."""
 
     sure: float  # an edge that is so likely to be wrong is a warning
     warning: float  # so is one of a taxonomy's worst few from here on
     note: float
     missing: float
     change: float  # a changed edge is a warning from here on
+    change_note: float
+    worse: float  # by how much, in log-odds, new words must hurt an edge
     denied: float  # below this `is_a`, the model firmly denies an edge
+    accepted: float  # and from this one on, it firmly accepts it
+    offered: float  # the share of its child's choice with which a parent is shown
+    suggested: float  # and with which it is suggested beside one that stays
 
 
 @dataclass(frozen=True)

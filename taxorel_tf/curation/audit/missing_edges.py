@@ -16,8 +16,6 @@ from taxorel_tf.taxonomy.concepts import Taxonomy
 
 # An absent edge that is not likely to belong is proposed only if it is among so many of the best.
 MISSING_AN_EDGE = 0.005
-# Many taxonomies have several roots by design, so a branch's parent must be all but certain.
-_BRANCH_IS_A = 0.8
 
 
 def proposable(taxonomy: Taxonomy, encoded: EncodedTaxonomy, absent: pd.DataFrame) -> pd.DataFrame:
@@ -110,7 +108,8 @@ def parentless(
         best = next(iter(found.accepted(root)), None)
         message = f"“{concepts[root].term}” has no parent"
         if is_branch := bool(graph.children[root]):
-            if not best or best.is_a < _BRANCH_IS_A:
+            # Many taxonomies have several roots by design.
+            if not best or best.is_a < judges.thresholds.accepted:
                 continue
             message += ", so its branch stands apart."
         else:

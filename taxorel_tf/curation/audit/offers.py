@@ -17,7 +17,6 @@ from taxorel_tf.taxonomy.graph import Graph
 
 # As in `predict`, the model accepts a pair from this `is_a` on.
 ACCEPTED = 0.5
-_MIN_SHARE = 0.02
 
 
 class Offer(NamedTuple):
@@ -67,10 +66,10 @@ class Offers:
         children: np.ndarray,
         thresholds: Thresholds,
     ) -> None:
-        table = table[table["child"].isin(children) & (table["share"] >= _MIN_SHARE)]
+        table = table[table["child"].isin(children) & (table["share"] >= thresholds.offered)]
         table = table[table["is_a"] >= thresholds.denied]
         table = table[proposals.are_open(table["child"].to_numpy(), table["parent"].to_numpy())]
-        self._concepts = taxonomy.concepts
+        self._concepts, self.thresholds = taxonomy.concepts, thresholds
         self._offers: dict[int, list[Offer]] = defaultdict(list)
         for child, *offer in table[["child", *Offer._fields]].itertuples(index=False):
             self._offers[child].append(Offer(*offer))
