@@ -51,6 +51,7 @@ CEILINGS = (0.94, 0.93)
 FALSE_FOREIGN, FALSE_SAME, NESTING_PRECISION = 0.025, 0.03, 0.85
 # Where the cosines of 0.2.0 lie among those of real new terms with their nearest concepts.
 COSINE_QUANTILES = {"same_sense": 0.55, "synonymous": 0.9}
+IN_CONTEXT = 0.3
 FIRST_BLEND = Rule({"network score": 0.75, "local log share": 0.25})
 
 Scorer = TypeVar("Scorer", Network, Rule)
@@ -209,6 +210,7 @@ def main(flags: Namespace) -> None:
     foreign, thresholds["foreign"], is_foreign = fit_foreign(terms)
     synonyms = name_pairs(flags.data, random)
     same_name, thresholds["same_name"] = fit_same_name(synonyms, rows.about, encoder)
+    thresholds["same_in_context"] = IN_CONTEXT * thresholds["same_name"]
     nesting, thresholds["nested"] = fit_nesting(nesting_rows(flags.data, encoder, random))
     if not flags.as_released:
         is_real = (terms.about["kind"] == "new").to_numpy()

@@ -18,8 +18,6 @@ from taxorel_tf.taxonomy.concepts import Concept
 
 _COMPARED = 3
 _SPACE_IN_WORDS = re.compile(r"(?<=[^\W\d]{2}) (?=[^\W\d]{2})")
-# Names that only their place in the taxonomy makes equal need less support from the model.
-_IN_CONTEXT = 0.3
 
 
 def namesakes(
@@ -62,9 +60,9 @@ def synonyms(candidates: Candidates, pairs: pd.DataFrame, features: pd.DataFrame
     may_be_same = ~are_defined | (features["cosine"] >= thresholds["same_sense"])
     by_text = relation_probabilities(encoded, features).get("synonym", 0.0)
     in_context = candidates.names.are_equal_in_context(*pairs[["child", "parent"]].to_numpy().T)
-    is_same = may_be_same & (
-        by_name >= thresholds["same_name"] * np.where(in_context, _IN_CONTEXT, 1)
-    )
+    # Names that only their place in the taxonomy makes equal need less support from the model.
+    needed = np.where(in_context, thresholds["same_in_context"], thresholds["same_name"])
+    is_same = may_be_same & (by_name >= needed)
     is_same |= (features["cosine"] >= thresholds["synonymous"]) & (by_text >= thresholds["sure"])
     found = pairs.assign(score=by_name)[is_same].sort_values("score", kind="stable")
     return found.groupby("child")["parent"].last()
