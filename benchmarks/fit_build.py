@@ -62,6 +62,8 @@ _SHAPES = {
 }
 SETTINGS = {"units": 32, "members": 2, "epochs": 8, "decay": 0.5}
 _ROUNDS, _LARGE_LISTS = 3, {"history/train/environments": 900, "history/train/kbpedia-food": 700}
+# A wrong join loses a concept, where a missed one only leaves two side by side.
+THRESHOLDS = {"synonym": 0.75, "synonym_margin": 0.03, "root_odds": 3}
 
 Definitions = dict[str, list[str]]
 
@@ -219,7 +221,8 @@ def fit(checkpoint: Path, data: Path) -> dict:
     encoders = Encoders(checkpoint)
     trees = list(training_trees(data, encoders.is_multilingual))
     encode_all(trees, encoders)
-    fitted = encoders.fitted["build"] = {}
+    same_sense = encoders.fitted["place"]["thresholds"]["same_sense"]
+    fitted = encoders.fitted["build"] = {"thresholds": THRESHOLDS | {"same_sense": same_sense}}
     defined = [tree for tree, own in trees if own == "en" and tree.concepts[-1].definition]
     fitted["senses"] = fit_senses(defined, encoders())
     examples = list(as_users_have_them(trees, other_definitions(data, trees)))

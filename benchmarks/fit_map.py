@@ -40,6 +40,7 @@ TRANSLATED = {
 }
 SETTINGS = {"units": 32, "members": 3, "epochs": 12, "decay": 0.5}
 _ROUNDS = 3
+THRESHOLDS = {"exact": 0.5, "no_match": 0.5, "in_common": 0.5}
 
 
 @dataclass(frozen=True)
@@ -196,7 +197,7 @@ def fit_to(examples: list[Example], options: list[TargetOptions], rights: list) 
     for own in options:
         own.weigh_equality(equality)
     targets = fit_rounds(options, rights, [1.0] * len(options), _ROUNDS, **SETTINGS)
-    return {"equality": equality.to_json(), "targets": targets}
+    return {"thresholds": THRESHOLDS, "equality": equality.to_json(), "targets": targets}
 
 
 def fit(checkpoint: Path, data: Path) -> dict:

@@ -4,25 +4,23 @@ from argparse import Namespace
 
 import taxorel_tf
 from taxorel_tf.cli.commands import Commands, add_output_flag
-from taxorel_tf.cli.model_flags import model_files, model_from
+from taxorel_tf.cli.destinations import destinations
+from taxorel_tf.cli.model_flags import model_from
 from taxorel_tf.cli.taxonomy_flags import add_language, add_read_flags, read_options
-from taxorel_tf.formats.outputs import check_output, write_table
+from taxorel_tf.formats.outputs import write_table
 
 
 def build(flags: Namespace) -> None:
     """Make a taxonomy from a flat list or a glossary."""
     from taxorel_tf.formats.taxonomy.new_writer import NEW_SUFFIXES
 
-    inputs = [flags.terms, flags.decisions, *model_files(flags)]
-    check_output(flags.output, inputs, also=[".html", *NEW_SUFFIXES])
-    is_report = (flags.output or "").casefold().endswith(".html")
+    written = destinations(flags, [flags.terms], also=NEW_SUFFIXES)
     table = taxorel_tf.build(
         flags.terms,
         root=flags.root,
-        output=None if is_report else flags.output,
-        report=flags.output if is_report else None,
         decisions=flags.decisions,
         checkpoint=model_from(flags),
+        **written,
         **read_options(flags),
     )
     if flags.output is None:

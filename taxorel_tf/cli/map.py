@@ -5,9 +5,10 @@ from argparse import Namespace
 import taxorel_tf
 from taxorel_tf import defaults
 from taxorel_tf.cli.commands import Commands, add_output_flag
-from taxorel_tf.cli.model_flags import model_files, model_from
+from taxorel_tf.cli.destinations import destinations
+from taxorel_tf.cli.model_flags import model_from
 from taxorel_tf.cli.taxonomy_flags import TAXONOMY_HELP, add_language, add_read_flags, read_options
-from taxorel_tf.formats.outputs import check_output, write_table
+from taxorel_tf.formats.outputs import write_table
 
 
 def map(flags: Namespace) -> None:
@@ -15,18 +16,15 @@ def map(flags: Namespace) -> None:
     from taxorel_tf.formats.mappings import MAPPING_SUFFIXES
     from taxorel_tf.formats.taxonomy import read_taxonomy
 
-    inputs = [flags.source, flags.target, flags.decisions, *model_files(flags)]
-    check_output(flags.output, inputs, also=[".html", *MAPPING_SUFFIXES])
-    is_report = (flags.output or "").casefold().endswith(".html")
+    written = destinations(flags, [flags.source, flags.target], also=MAPPING_SUFFIXES)
     table = taxorel_tf.map(
         flags.source,
         read_taxonomy(flags.target, needs_edges=False, **read_options(flags, "target")),
         top_k=flags.top_k,
-        output=None if is_report else flags.output,
         prefixes=flags.prefixes,
-        report=flags.output if is_report else None,
         decisions=flags.decisions,
         checkpoint=model_from(flags),
+        **written,
         **read_options(flags),
     )
     if flags.output is None:

@@ -20,9 +20,6 @@ from taxorel_tf.errors import TaxorelError
 from taxorel_tf.taxonomy.concepts import Concept
 
 _ALTERNATIVES, _MIN_ALTERNATIVE_SCORE = 5, 0.005
-# How much likelier "no parent" must be than a parent for a term with children, since a false
-# root cuts off its whole branch.
-_ROOT_ODDS = 3
 
 
 @dataclass(frozen=True)
@@ -63,8 +60,10 @@ def build_taxonomy(terms: Sequence[Concept], encoder: Encoder, root: int = NONE)
     )
     options = ParentOptions(pairs, joined)
     del pairs
-    shares = choose(options, encoder.fitted["build"]["parents"])
-    chosen = maximum_arborescence(options.child, options.parent, _edge_scores(options, shares))
+    fitted = encoder.fitted["build"]
+    shares = choose(options, fitted["parents"])
+    edge_scores = _edge_scores(options, shares, fitted["thresholds"]["root_odds"])
+    chosen = maximum_arborescence(options.child, options.parent, edge_scores)
 
     weighed = pd.DataFrame({"child": read[options.child], "parent": read[options.parent]})
     weighed["score"] = shares
@@ -78,7 +77,8 @@ def build_taxonomy(terms: Sequence[Concept], encoder: Encoder, root: int = NONE)
     return Built(terms, stands_for, parent, score, readable, best_parents(likely, _ALTERNATIVES))
 
 
-def _edge_scores(options: ParentOptions, shares: np.ndarray) -> np.ndarray:
+def _edge_scores(options: ParentOptions, shares: np.ndarray, root_odds: float) -> np.ndarray:
+    """A false root cuts off its whole branch, so it must be `root_odds` times as likely."""
     children = np.bincount(options.parent + 1, shares, options.child.max() + 2)[1:]
     cuts_a_branch = (options.parent == NONE) * children[options.child].clip(max=1)
-    return np.log(shares + 1e-12) - np.log(_ROOT_ODDS) * cuts_a_branch
+    return np.log(shares + 1e-12) - np.log(root_odds) * cuts_a_branch

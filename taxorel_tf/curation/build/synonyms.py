@@ -17,8 +17,6 @@ from taxorel_tf.curation.matrices import cosines
 from taxorel_tf.definitions.senses import Sense
 from taxorel_tf.taxonomy.concepts import Concept
 
-# A wrong join loses a concept, where a missed one only leaves two side by side.
-_SURE = 0.75
 # A definition of more terms than this is boilerplate, and no sign that they are one.
 _MAX_SHARING = 5
 # The senses of one name that each further term of that name is compared with.
@@ -37,10 +35,12 @@ def joined_terms(
     """
     stands_for, scores = np.arange(len(terms)), np.ones(len(terms))
     has_synonyms = np.zeros(len(terms), bool)
-    fitted = pairs.encoder.fitted
+    fitted = pairs.encoder.fitted["build"]
     links = chain(
-        _namesakes(terms, pairs, fitted["place"]["thresholds"]["same_sense"]),
-        _paraphrases(listed, pairs, Network.from_json(fitted["build"]["synonyms"])),
+        _namesakes(terms, pairs, fitted["thresholds"]["same_sense"]),
+        _paraphrases(
+            listed, pairs, Network.from_json(fitted["synonyms"]), fitted["thresholds"]["synonym"]
+        ),
     )
     for *ends, score in links:
         first, later = sorted(ends, key=lambda term: (term != pairs.root, term))
@@ -62,7 +62,8 @@ def likely_synonyms(
         "lead in meaning": meaning - best_of(meaning, child),
         "reverse lead in meaning": meaning - best_of(meaning, parent),
     }
-    rows = np.flatnonzero(leads["lead in meaning"] > -0.03)
+    margin = pairs.encoder.fitted["build"]["thresholds"]["synonym_margin"]
+    rows = np.flatnonzero(leads["lead in meaning"] > -margin)
     glosses = [[one.definition for one in senses if one.source != "term"] for senses in listed]
     ends = [(glosses[child[row]], glosses[parent[row]]) for row in rows]
     chosen = numbered(sense.definition for sense in pairs.senses)
@@ -74,13 +75,13 @@ def likely_synonyms(
 
 
 def _paraphrases(
-    listed: Sequence[Sequence[Sense]], pairs: TermPairs, network: Network
+    listed: Sequence[Sequence[Sense]], pairs: TermPairs, network: Network, threshold: float
 ) -> Iterator[Link]:
     rows, features = likely_synonyms(listed, pairs)
     scores = expit(scores_of(network, features))
     senses, names = pairs.senses, pairs.name_ids
     sharing = Counter(sense.definition for sense in senses)
-    sure = np.flatnonzero(scores >= _SURE)
+    sure = np.flatnonzero(scores >= threshold)
     for at in sure[np.argsort(-scores[sure], kind="stable")]:
         one, other = pairs.child[rows[at]], pairs.parent[rows[at]]
         if names[one] != names[other] and sharing[senses[one].definition] <= _MAX_SHARING:

@@ -23,6 +23,7 @@ def map_concepts(source: Taxonomy, target: Taxonomy, encoder: Encoder, top_k: in
     for taxonomy, readable in ((source, sides.sources), (target, sides.targets)):
         if not len(readable):
             raise TaxorelError(f"{taxonomy.source}: the model can read none of its concepts")
+    thresholds = fitted["thresholds"]
     options = TargetOptions(sides, top_k)
     del sides
     options.weigh_equality(Network.from_json(fitted["equality"]))
@@ -31,15 +32,15 @@ def map_concepts(source: Taxonomy, target: Taxonomy, encoder: Encoder, top_k: in
             "child": options.child,
             "parent": options.parent - len(source.concepts),
             "score": choose(options, fitted["targets"]),
-            "predicate": np.where(options.is_exact > 0.5, EXACT_MATCH, BROAD_MATCH),
+            "predicate": np.where(options.is_exact > thresholds["exact"], EXACT_MATCH, BROAD_MATCH),
         }
     )
     is_none = options.parent == NONE
     ranked = best_parents(pairs[~is_none], top_k)
     rows = np.arange(len(source.concepts))
     best = ranked[ranked["rank"] == 1].set_index("child").reindex(rows)
-    is_mapped = pairs[is_none].set_index("child")["score"].reindex(rows) < 0.5
-    if not (is_mapped & (best["score"] > 0.5)).any():
+    is_mapped = pairs[is_none].set_index("child")["score"].reindex(rows) < thresholds["no_match"]
+    if not (is_mapped & (best["score"] > thresholds["in_common"])).any():
         raise TaxorelError(
             f"{source.source} and {target.source} seem to have nothing in common: no concept of "
             "the first has a likely equal or broader concept in the second"

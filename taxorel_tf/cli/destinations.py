@@ -1,0 +1,24 @@
+"""One flag, `--output`, names either a result file or a review page."""
+
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypedDict
+
+from taxorel_tf.cli.model_flags import model_files
+from taxorel_tf.formats.outputs import check_output
+
+
+class Destinations(TypedDict):
+    output: str | None
+    report: str | None
+
+
+def destinations(flags: Namespace, inputs: Sequence[str], *, also: Sequence[str]) -> Destinations:
+    """The job's arguments for `--output`, which may be a table, a page, or end in one of `also`."""
+    check_output(
+        flags.output, [*inputs, flags.decisions, *model_files(flags)], also=[".html", *also]
+    )
+    if Path(flags.output or "").suffix.casefold() == ".html":
+        return {"output": None, "report": flags.output}
+    return {"output": flags.output, "report": None}
