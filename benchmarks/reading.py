@@ -70,8 +70,8 @@ def main(files: list[str]) -> None:
                 write_owl(path, int(file))
             run = timed(sys.executable, __file__, "--read", path)
             size, reported = path.stat().st_size / 10**6, run.reported
-        figures = f"{reported['concepts']}\t{reported['seconds']:.2f}\t{run.peak_mb:.0f}"
-        print(f"{path.name}\t{size:.1f}\t{figures}")
+        measures = f"{reported['concepts']}\t{reported['seconds']:.2f}\t{run.peak_mb:.0f}"
+        print(f"{path.name}\t{size:.1f}\t{measures}")
 
 
 if __name__ == "__main__":

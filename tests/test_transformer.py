@@ -133,10 +133,10 @@ def test_the_state_cache_returns_the_backbones_states(trained, tmp_path, monkeyp
     partly = KeptStates(network, texts).take(np.arange(3))
     monkeypatch.setattr("taxorel_tf.training.kept_states.compile_backbone", None)
     wholly = KeptStates(network, texts).take(np.arange(3))
-    is_piece = partly["piece_ids"] > 0
-    expected = network.backbone(partly["piece_ids"])[is_piece]
+    is_token = partly["piece_ids"] > 0
+    expected = network.backbone(partly["piece_ids"])[is_token]
     for kept in (partly, wholly):
-        np.testing.assert_allclose(kept["states"][is_piece], expected, atol=0.02)
+        np.testing.assert_allclose(kept["states"][is_token], expected, atol=0.02)
 
 
 def test_the_shipped_model_is_small_enough_to_ship():

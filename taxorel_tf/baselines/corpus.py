@@ -23,10 +23,10 @@ def even_sample(
     draw = random.Random(seed).random
     kept: list[tuple[float, int, Item]] = []
     total, bar = 0, 0.0
-    for place, item in enumerate(items):
+    for index, item in enumerate(items):
         # Without the bar, small late items would fill the gaps that large ones leave.
         if (priority := draw()) >= bar:
-            heapq.heappush(kept, (priority, place, item))
+            heapq.heappush(kept, (priority, index, item))
             total += size(item)
         while total > budget:
             bar, _, dropped = heapq.heappop(kept)

@@ -33,7 +33,7 @@ class TermVectors:
         return np.stack([self._of(x, self.words.matrix), self._of(y, y_matrix)], axis=1)
 
     def _of(self, terms: np.ndarray, matrix: np.ndarray) -> np.ndarray:
-        distinct, places = np.unique(terms, return_inverse=True)
+        distinct, indices = np.unique(terms, return_inverse=True)
         sums = [matrix[self.words.term_rows(term)].sum(axis=0) for term in distinct]
         # Components of about 1: at unit length, products of them would vanish beside sums.
-        return (normalize(sums) * matrix.shape[1] ** 0.5).astype(np.float32)[places]
+        return (normalize(sums) * matrix.shape[1] ** 0.5).astype(np.float32)[indices]

@@ -38,8 +38,8 @@ def find_triples(sentences: Iterable[str], pairs: Sequence[Pair]) -> Iterator[Tr
             for end in sorted(start + length for length in lengths[token])
             if end <= len(tokens) and tokens[start:end] in forms
         ]
-        for place, (first, _, end) in enumerate(mentions):
-            for second, start, _ in (mentions[n] for n in range(place + 1, len(mentions))):
+        for index, (first, _, end) in enumerate(mentions):
+            for second, start, _ in (mentions[n] for n in range(index + 1, len(mentions))):
                 if start > end + MAX_GAP:
                     break
                 for pair in ((first, second), (second, first)):

@@ -9,13 +9,7 @@ from typing import Any
 import safetensors.numpy
 
 from taxorel_tf.checkpoint.borrowing import with_borrowed
-from taxorel_tf.checkpoint.curation import (
-    CURATION,
-    Fitted,
-    general_curation,
-    read_curation,
-    write_curation,
-)
+from taxorel_tf.checkpoint.curation import CURATION, Fitted, read_curation, write_curation
 from taxorel_tf.errors import TaxorelError, reading
 from taxorel_tf.models.interface import Graph, Learned
 from taxorel_tf.models.labels import Labels
@@ -54,7 +48,8 @@ class Checkpoint:
     y_counts: dict[str, list[int]]
     provenance: dict[str, Any]
     # For each job on taxonomies, the weights and thresholds that were fitted to this model.
-    curation: Fitted = field(default_factory=general_curation)
+    # Only a `transformer` does those jobs.
+    curation: Fitted = field(default_factory=dict)
 
 
 def write_checkpoint(checkpoint: Checkpoint, folder: Path) -> None:
@@ -85,7 +80,7 @@ def write_checkpoint(checkpoint: Checkpoint, folder: Path) -> None:
     contents[CONFIG] = (json.dumps(config, indent=2) + "\n").encode()
     for name, content in contents.items():
         (folder / name).write_bytes(content)
-    if checkpoint.architecture == "transformer":
+    if checkpoint.curation:
         write_curation(checkpoint.curation, folder)
 
 
@@ -121,7 +116,7 @@ def read_checkpoint(folder: PathLike) -> Checkpoint:
             learned,
             json.loads(y_counts),
             config["provenance"],
-            read_curation(Path(folder)),
+            read_curation(Path(folder)) if config["architecture"] == "transformer" else {},
         )
 
 

@@ -36,11 +36,11 @@ class Layout:
     def columns(self, headings: Iterable[object]) -> list[str]:
         """The columns that a whole header means."""
         names = [self.column(heading) for heading in headings]
-        places = {name.replace("_", ""): at for at, name in reversed(list(enumerate(names)))}
+        indices = {name.replace("_", ""): at for at, name in reversed(list(enumerate(names)))}
         for column, stand_ins in self.stand_ins.items():
-            found = [key for name in stand_ins if (key := name.replace("_", "")) in places]
+            found = [key for name in stand_ins if (key := name.replace("_", "")) in indices]
             if found and column not in names:
-                names[places[found[0]]] = column
+                names[indices[found[0]]] = column
         return names
 
     def known_among(self, headings: Iterable[object]) -> set[str]:

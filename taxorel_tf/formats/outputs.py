@@ -112,7 +112,7 @@ def write_chunks(chunks: Chunks, path: PathLike | None) -> None:
 
 
 def write_measures(measures: dict[str, float], path: PathLike | None) -> None:
-    """Write named figures: one JSON object, or a table with a row each."""
+    """Write named measures: one JSON object, or a table with a row each."""
     import pandas as pd
 
     rounded = {name: round(value, _DECIMALS) for name, value in measures.items()}

@@ -91,10 +91,10 @@ def as_table(frame: pd.DataFrame, layout: Layout, source: str) -> pd.DataFrame:
 
 
 def _kept(names: Sequence[str], layout: Layout, source: str) -> dict[str, int]:
-    """The place of each of the layout's columns."""
+    """The index of each of the layout's columns."""
     kept: dict[str, int] = {}
-    for place, name in enumerate(names):
-        if name in layout.known and kept.setdefault(name, place) != place:
+    for index, name in enumerate(names):
+        if name in layout.known and kept.setdefault(name, index) != index:
             raise TaxorelError(f"{source}: two columns mean '{name}'; keep one")
     return kept
 
@@ -131,9 +131,9 @@ def _fitted(
             on_bad_row(BadRow(number, cells, too_wide(cells, width, path)))
             continue
         padded = cells if len(cells) == width else (cells + [""] * width)[:width]
-        for place in required:
-            if not padded[place].strip():
-                on_bad_row(BadRow(number, cells, f"'{names[place]}' is empty"))
+        for index in required:
+            if not padded[index].strip():
+                on_bad_row(BadRow(number, cells, f"'{names[index]}' is empty"))
                 break
         else:
             yield number, padded

@@ -98,7 +98,7 @@ class Backbone(keras.layers.Layer):
         self.blocks = [Block(sizes, name=f"block_{n}") for n in range(sizes["num_layers"])]
         self.build()
         if tuned := options.get("tuned_layers"):
-            for frozen in (self.places, self.segments, self.norm, *self.blocks[:-tuned]):
+            for frozen in (self.positions, self.segments, self.norm, *self.blocks[:-tuned]):
                 frozen.trainable = False
 
     def build(self) -> None:
@@ -106,7 +106,8 @@ class Backbone(keras.layers.Layer):
             return self.add_weight((rows, self.width), "zeros", trainable=trainable, name=name)
 
         self.vectors = table("vectors", self.sizes["vocabulary_size"], trainable=False)
-        self.places, self.segments = table("places", POSITIONS), table("segments", 2)
+        # Checkpoints store the position embeddings as "places".
+        self.positions, self.segments = table("places", POSITIONS), table("segments", 2)
         self.norm.build((None, self.width))
         for block in self.blocks:
             block.build()
@@ -114,7 +115,7 @@ class Backbone(keras.layers.Layer):
     def call(self, ids: Any, segments: Any = None, training: bool = False) -> Any:
         length = tf.shape(ids)[1]
         segment = self.segments[0] if segments is None else tf.gather(self.segments, segments)
-        given = tf.gather(self.vectors, tf.maximum(ids - 1, 0)) + self.places[:length] + segment
+        given = tf.gather(self.vectors, tf.maximum(ids - 1, 0)) + self.positions[:length] + segment
         layout = Packed(ids) if training else Padded(ids)
         states = self.norm(layout.to_rows(tf.reshape(given, [-1, self.width])))
         states = self.dropout(states, training=training)

@@ -21,7 +21,7 @@ class FixedWidth(keras.layers.Layer):
 
 
 class ReadTogether(keras.layers.Layer):
-    """The pieces of x and of y to the mean state of each [pairings, width], read as one text."""
+    """The tokens of x and of y to the mean state of each [pairings, width], read as one text."""
 
     def __init__(self, backbone: Backbone, **layer: Any) -> None:
         super().__init__(**layer)
@@ -45,17 +45,16 @@ class ReadTogether(keras.layers.Layer):
 def cross_encoder(vocabulary: list[str], classes: int, options: Options) -> Network:
     tokenizer = SubwordTokenizer(options["tokenizer"], vocabulary, options["max_tokens"])
     tokens = token_inputs("piece_ids", "roles", "word_ids")
-    pieces = FixedWidth(options["max_tokens"], name="fixed_width")(tokens["piece_ids"])
-    encoder = keras.Model(tokens, {"pieces": pieces}, name="encoder")
+    ids = FixedWidth(options["max_tokens"], name="fixed_width")(tokens["piece_ids"])
+    encoder = keras.Model(tokens, {"token_ids": ids}, name="encoder")
 
-    inputs = pair_inputs(encoder, ["pieces"])
+    inputs = pair_inputs(encoder, ["token_ids"])
     read = ReadTogether(Backbone(options, name="backbone"), name="read_together")
-    x, y = read(inputs["x_pieces"], inputs["y_pieces"])
+    x, y = read(inputs["x_token_ids"], inputs["y_token_ids"])
     joint = keras.ops.concatenate([x, y, x * y], axis=1)
     dropped = keras.layers.Dropout(options["dropout"], name="dropout")(joint)
     # A few of a backbone's channels are huge, and their squares would swamp the first logits.
     small = keras.initializers.RandomNormal(stddev=0.01)
     logits = keras.layers.Dense(classes, kernel_initializer=small, name="classifier")(dropped)
-    return Network(
-        tokenizer, encoder, keras.Model(inputs, logits, name="head"), pairings_a_batch=64
-    )
+    head = keras.Model(inputs, logits, name="head")
+    return Network(tokenizer, encoder, head, pairings_a_batch=64, reads_pairs=True)

@@ -43,8 +43,6 @@ class KerasClassifier(NetworkClassifier):
         super().__init__(network.tokenizer, max_senses, layout)
         self.network, self.head = network, head or network.head
         self.pairings_a_batch = network.pairings_a_batch
-        # Such a head reads both texts, so a batch costs as much as its longest pair.
-        self.reads_pairs = "pieces" in features
         self._traced_encode = traced(network.encode, specs(network.encoder.input))
         self._traced_answer = traced(
             partial(network.answer, head=self.head), specs(features), SENSES, SENSES
@@ -61,9 +59,9 @@ class KerasClassifier(NetworkClassifier):
     def compare(
         self, features: Arrays, senses: np.ndarray, x: np.ndarray, y: np.ndarray
     ) -> Classified:
-        if not self.reads_pairs:
+        if not self.network.reads_pairs:
             return super().compare(features, senses, x, y)
-        lengths = np.count_nonzero(features["pieces"][: senses.max() + 1], axis=1)
+        lengths = np.count_nonzero(features["token_ids"][: senses.max() + 1], axis=1)
         order = shortest_first(lengths, senses, x, y)
         found = super().compare(features, senses, x[order], y[order])
         return Classified(*(np.asarray(values)[np.argsort(order)] for values in found[:3]))

@@ -58,8 +58,8 @@ def selection_f1(gold: np.ndarray, predicted: np.ndarray, is_a: np.ndarray) -> f
 
 def calibration_error(gold: np.ndarray, probability: np.ndarray, bins: int = 15) -> float:
     """Expected calibration error, over bins of equal width."""
-    place = np.minimum((probability * bins).astype(int), bins - 1)
-    return float(np.abs(np.bincount(place, probability - gold)).sum() / len(gold))
+    bin_index = np.minimum((probability * bins).astype(int), bins - 1)
+    return float(np.abs(np.bincount(bin_index, probability - gold)).sum() / len(gold))
 
 
 def by_hypernym_frequency(

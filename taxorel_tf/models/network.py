@@ -32,6 +32,9 @@ class Network:
     temperature: float = 1.0
     offsets: Sequence[float] = (0.0,)
     pairings_a_batch: int = 2048
+    # Whether the head reads both texts, as the one feature "token_ids". A batch then costs as much
+    # as its longest pair, so pairs are sorted by length.
+    reads_pairs: bool = False
     # The heads to train, one after the other, where `head` is an ensemble of them.
     learners: dict[str, keras.Model] = field(default_factory=dict)
     # Fits what joins the learners, from their validation probabilities and the targets.
@@ -107,9 +110,9 @@ def weigh_senses(
     weighed = head(inputs, training=training) + tf.math.log(tf.gather_nd(prior, cells))[:, None]
 
     is_there = tf.reshape(tf.cast(prior > 0, tf.int32), [-1])
-    place = tf.reshape(tf.cumsum(is_there) * is_there, [tf.shape(x)[0], -1])
+    indices = tf.reshape(tf.cumsum(is_there) * is_there, [tf.shape(x)[0], -1])
     nothing = tf.fill([1, weighed.shape[1]], _IMPOSSIBLE)
-    return tf.gather(tf.concat([nothing, weighed], 0), place)
+    return tf.gather(tf.concat([nothing, weighed], 0), indices)
 
 
 def _prior(x: Any, y: Any) -> Any:

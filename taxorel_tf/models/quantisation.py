@@ -3,15 +3,15 @@
 import numpy as np
 
 SCALE = ".scale"
-# Without VNNI, x86 adds two 8-bit products in 16 bits, which a kernel of more than 7 overflows.
-_KERNEL_LEVELS = 63
+# Weights are quantised to 7 bits, because int8 products overflow on x86 without VNNI.
+_WEIGHT_LEVELS = 63
 
 
 def is_table(name: str) -> bool:
     return name.endswith("/vectors")
 
 
-def is_backbone_kernel(name: str) -> bool:
+def is_backbone_matrix(name: str) -> bool:
     return name.startswith("backbone/") and name.endswith("/kernel")
 
 
@@ -34,10 +34,10 @@ def with_integer_weights(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]
     They are not stored so, because what fine-tuning adds to a weight is less than one such step.
     """
     rounded = dict(arrays)
-    for name in filter(is_backbone_kernel, arrays):
-        kernel = arrays[name].astype(np.float32)
-        scale = (np.abs(kernel).max(axis=0) / _KERNEL_LEVELS).clip(1e-12)
-        rounded[name], rounded[name + SCALE] = np.rint(kernel / scale).astype(np.int8), scale
+    for name in filter(is_backbone_matrix, arrays):
+        weights = arrays[name].astype(np.float32)
+        scale = (np.abs(weights).max(axis=0) / _WEIGHT_LEVELS).clip(1e-12)
+        rounded[name], rounded[name + SCALE] = np.rint(weights / scale).astype(np.int8), scale
     return rounded
 
 

@@ -34,7 +34,7 @@ class LSTM(keras.layers.Layer):
     """Eq. 1, one direction: word vectors, tokens and lengths to states [tokens, units].
 
     As printed, every gate is a tanh, the input and forget gates share a softmax, and h_0 is
-    learned. `cell="standard"` has sigmoid gates instead. Kernels hold the gates as i, f, o, u.
+    learned. `cell="standard"` has sigmoid gates instead. Weights hold the gates as i, f, o, u.
     """
 
     def __init__(self, units: int, cell: str, backwards: bool, **layer: Any) -> None:

@@ -36,7 +36,7 @@ class Settings:
         None, "printed: Adadelta at the first paper's printed rate, 1e-4", choices=("printed",)
     )
     dropout: float = setting(0.1, "dropout before the classifier", least=0, below=1)
-    l2: float = setting(1e-5, "weight of the L2 penalty on kernels", least=0)
+    l2: float = setting(1e-5, "weight of the L2 penalty on weight matrices", least=0)
 
     max_senses: int | None = setting(
         None, "senses of a term to choose from; 0 reads no definitions", least=0, below=33
@@ -51,7 +51,9 @@ class Settings:
     backbone: str | None = setting(None, "another BERT or RoBERTa: a Hugging Face name or folder")
     tune_backbone: bool = setting(False, "train `transformer`'s backbone too, far more slowly")
     tuned_layers: int | None = setting(None, "train only the backbone's last N layers", least=1)
-    max_tokens: int = setting(48, "word pieces read of a term and definition", least=24, below=256)
+    max_tokens: int = setting(
+        48, "subword tokens read of a term and definition", least=24, below=256
+    )
 
     cell: str = setting(
         "paper", "eq. 1 as printed, or the usual LSTM", choices=("paper", "standard")

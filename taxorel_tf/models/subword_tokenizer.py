@@ -75,6 +75,7 @@ class SubwordTokenizer:
             ]
             last = words(text[:MAX_TEXT_CHARACTERS])[-MAX_TERM_WORDS:]
             word_ids[row, : len(last)] = [self._word_ids.get(word, UNKNOWN_WORD) for word in last]
+        # The graphs that checkpoints store call the token ids "piece_ids".
         return {"piece_ids": ids + 1, "roles": roles, "word_ids": word_ids}
 
     def tokens(self, terms: Sequence[str], definitions: Sequence[str]) -> list[list[str]]:

@@ -43,16 +43,17 @@ def _encoder(
         sources = {"child": trunk, "parent": trunk}
     roles = {name: role(name, source) for name, source in sources.items()}
     traits = keras.layers.Dense(_TRAIT_UNITS, activation="tanh", name="traits")(trunk)
-    term_pieces, definition_pieces = Spelling(tokenizer.singulars(), name="spelling")(
+    term_tokens, definition_tokens = Spelling(tokenizer.singulars(), name="spelling")(
         inputs["piece_ids"], inputs["roles"]
     )
+    # Checkpoints store these names, in their graphs.
     outputs = {
         **roles,
         "traits": traits,
         "meaning": meaning,
         "word": word,
-        "term_pieces": term_pieces,
-        "definition_pieces": definition_pieces,
+        "term_pieces": term_tokens,
+        "definition_pieces": definition_tokens,
         "attention": attention,
     }
     return keras.Model(inputs, outputs, name="encoder")

@@ -9,7 +9,7 @@ from taxorel_tf.models.subword_tokenizer import DEFINITION, TERM, UNKNOWN_WORD
 
 Shape = tuple[int | None, ...]
 
-_TERM_PIECES, _DEFINITION_PIECES = 6, 28
+_TERM_TOKENS, _DEFINITION_TOKENS = 6, 28
 _POSITIONS = 32
 
 
@@ -17,38 +17,38 @@ def _unit(vectors: Any) -> Any:
     return tf.math.l2_normalize(vectors, axis=-1, epsilon=1e-8)
 
 
-def _lined_up(ids: Any, places: Any, width: int) -> Any:
-    """[senses, width], whose column n has the id with the place n + 1, or else 0."""
-    is_at = places[:, None] == tf.range(1, width + 1)[:, None]
+def _lined_up(ids: Any, positions: Any, width: int) -> Any:
+    """[senses, width], whose column n has the id with the position n + 1, or else 0."""
+    is_at = positions[:, None] == tf.range(1, width + 1)[:, None]
     return tf.reduce_sum(tf.cast(is_at, tf.int32) * ids[:, None], axis=2)
 
 
 class Pooling(keras.layers.Layer):
     """States [senses, length, width] and roles [senses, length] to unit vectors for each sense.
 
-    Returns the mean of all pieces (the backbone's own sentence vector), the mean of the term's,
+    Returns the mean of all tokens (the backbone's own sentence vector), the mean of the term's,
     one vector for each attention head, and the heads' mean weights [senses, length]. The heads
-    see each piece's place, since the kind that a definition names tends to come early.
+    see each token's position, since the kind that a definition names tends to come early.
     """
 
     def __init__(self, heads: int, **layer: Any) -> None:
         super().__init__(**layer)
         self.heads = heads
         self.key = keras.layers.Dense(64, name="key")
-        self.place = keras.layers.Embedding(_POSITIONS + 1, 64, name="place")
+        self.position = keras.layers.Embedding(_POSITIONS + 1, 64, name="place")  # as stored
         self.query = keras.layers.Dense(heads, use_bias=False, name="query")
 
     def build(self, states_shape: Shape) -> None:
         self.key.build((None, states_shape[-1]))
-        self.place.build((None,))
+        self.position.build((None,))
         self.query.build((None, 64))
 
     def call(self, states: Any, roles: Any) -> tuple[Any, Any, list[Any], Any]:
         in_definition = tf.cast(roles == DEFINITION, tf.int32)
-        place = tf.minimum(tf.cumsum(in_definition, axis=1) * in_definition, _POSITIONS)
+        position = tf.minimum(tf.cumsum(in_definition, axis=1) * in_definition, _POSITIONS)
         is_there, in_term = (tf.cast(v, tf.float32)[:, None] for v in (roles > 0, roles == TERM))
         keys = self.key(tf.reshape(states, [-1, states.shape[-1]]))
-        scores = self.query(tf.tanh(keys + self.place(tf.reshape(place, [-1]))))
+        scores = self.query(tf.tanh(keys + self.position(tf.reshape(position, [-1]))))
         by_head = tf.transpose(tf.reshape(scores, [-1, tf.shape(roles)[1], self.heads]), [0, 2, 1])
         weights = tf.nn.softmax(by_head + (is_there - 1) * 1e9)  # [senses, heads, length]
         pooled = _unit(tf.concat([is_there, in_term, weights], axis=1) @ states)
@@ -80,9 +80,9 @@ class TermVector(keras.layers.Layer):
 
 
 class Spelling(keras.layers.Layer):
-    """Piece ids and roles to fixed-width ids for `Evidence`, with plurals made singular.
+    """Token ids and roles to fixed-width ids for `Evidence`, with plurals made singular.
 
-    Returns the term's last pieces, the very last first, and the definition's first pieces.
+    Returns the term's last tokens, the very last first, and the definition's first tokens.
     """
 
     def __init__(self, singulars: np.ndarray, **layer: Any) -> None:
@@ -93,12 +93,12 @@ class Spelling(keras.layers.Layer):
         singular = tf.gather(self._singulars, ids)
         in_term, in_definition = (tf.cast(roles == role, tf.int32) for role in (TERM, DEFINITION))
         return (
-            _lined_up(singular, tf.cumsum(in_term, 1, reverse=True) * in_term, _TERM_PIECES),
-            _lined_up(singular, tf.cumsum(in_definition, 1) * in_definition, _DEFINITION_PIECES),
+            _lined_up(singular, tf.cumsum(in_term, 1, reverse=True) * in_term, _TERM_TOKENS),
+            _lined_up(singular, tf.cumsum(in_definition, 1) * in_definition, _DEFINITION_TOKENS),
         )
 
     def compute_output_spec(self, ids: Any, roles: Any) -> tuple[Any, ...]:
-        widths = (_TERM_PIECES, _DEFINITION_PIECES)
+        widths = (_TERM_TOKENS, _DEFINITION_TOKENS)
         return tuple(keras.KerasTensor((None, width), "int32") for width in widths)
 
 
@@ -109,7 +109,7 @@ class Evidence(keras.layers.Layer):
     """
 
     def call(self, term: Any, definition: Any, other_term: Any) -> Any:
-        wanted = tf.cast(other_term > 0, tf.float32)  # [pairings, term pieces]
+        wanted = tf.cast(other_term > 0, tf.float32)  # [pairings, term tokens]
         count = tf.maximum(tf.reduce_sum(wanted, axis=1), 1)
         columns = []
         for text in (definition, term):
@@ -118,7 +118,7 @@ class Evidence(keras.layers.Layer):
             columns += [share, tf.floor(share)]
         last = other_term[:, :1]
         at = tf.cast((definition == last) & (last > 0), tf.float32)
-        earliness = 4 / (4 + tf.range(_DEFINITION_PIECES, dtype=tf.float32))
+        earliness = 4 / (4 + tf.range(_DEFINITION_TOKENS, dtype=tf.float32))
         ends_alike = tf.cast(term[:, 0] == last[:, 0], tf.float32)
         columns += [tf.reduce_max(at, axis=1), tf.reduce_max(at * earliness, axis=1), ends_alike]
         return tf.stack(columns, axis=1)

@@ -19,11 +19,11 @@ _NO_WORD = "∅"
 
 
 def lookup_table(keys: Sequence[str], first: int = 0) -> Any:
-    """A table from each key to its place, counted from `first`; other strings give -1."""
+    """A table from each key to its index, counted from `first`; other strings give -1."""
     # A table may not be empty. No UTF-8 text is this byte.
     entries = tf.constant(keys if keys else [b"\xff"], tf.string)
-    places = tf.range(first, first + tf.size(entries))
-    return tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer(entries, places), -1)
+    indices = tf.range(first, first + tf.size(entries))
+    return tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer(entries, indices), -1)
 
 
 class WordTokenizer:
@@ -66,12 +66,12 @@ class WordTokenizer:
         """The ragged tokens of folded texts."""
         filled = tf.where(tf.strings.strip(texts) == "", _NO_WORD, texts)
         words = tf.strings.split(filled).with_row_splits_dtype(tf.int32)[:, :MAX_WORDS]
-        place = tf.range(tf.size(words.values))
-        words_left = tf.gather(words.row_limits(), words.value_rowids()) - place
+        index = tf.range(tf.size(words.values))
+        words_left = tf.gather(words.row_limits(), words.value_rowids()) - index
 
         # The longest known phrase that starts at each word.
         token = gram = words.values
-        span = tf.ones_like(place)
+        span = tf.ones_like(index)
         for length in range(2, MAX_PHRASE_WORDS + 1):
             gram = gram + " " + tf.roll(words.values, 1 - length, axis=0)
             is_phrase = (words_left >= length) & (self.table.lookup(gram) > 0)
@@ -86,7 +86,7 @@ class WordTokenizer:
                 ),
                 tf.concat([taken, cursors], 0),
             ),
-            (words.row_starts(), place[:0]),
+            (words.row_starts(), index[:0]),
             shape_invariants=(tf.TensorShape([None]),) * 2,
         )
         taken = tf.sort(taken)

@@ -1,4 +1,4 @@
-"""Rewriting a graph to read tables, and to multiply by a backbone's kernels, in 8 bits.
+"""Rewriting a graph to read tables, and to multiply by a backbone's weights, in 8 bits.
 
 Each token's state gets a scale of its own, so no text changes another's rounding. A few channels
 of a transformer's states are ten times the size of the rest; multiplying those apart, in full
@@ -12,7 +12,7 @@ import onnx
 import onnxruntime
 from onnx import helper, numpy_helper
 
-from taxorel_tf.models.quantisation import SCALE, is_backbone_kernel, is_table
+from taxorel_tf.models.quantisation import SCALE, is_backbone_matrix, is_table
 from taxorel_tf.models.tokenizing import Arrays
 
 _OUTLIERS = 16
@@ -22,7 +22,7 @@ _GELU_FLOOR, _GELU_ZERO = 0.17, 16
 
 
 class Rounding(NamedTuple):
-    """How the states that meet one kernel are rounded to 8 bits."""
+    """How the states that meet one weight matrix are rounded to 8 bits."""
 
     outliers: np.ndarray  # the channels that are multiplied apart
     follows_gelu: bool
@@ -41,13 +41,13 @@ class Rounding(NamedTuple):
 
 
 def roundings(compiled: bytes) -> dict[str, Rounding]:
-    """For each 8-bit kernel of a compiled graph, what `quantise` chose."""
+    """For each 8-bit weight matrix of a compiled graph, what `quantise` chose."""
     graph = onnx.ModelProto.FromString(compiled).graph
     constants = {constant.name: constant for constant in graph.initializer}
     outliers = {
         node.input[0]: numpy_helper.to_array(constants[node.input[1]])
         for node in graph.node
-        if node.op_type == "Gather" and is_backbone_kernel(node.input[0])
+        if node.op_type == "Gather" and is_backbone_matrix(node.input[0])
     }
     return {
         node.input[1]: Rounding(
@@ -82,7 +82,7 @@ def quantise(model: onnx.ModelProto, sample: Arrays) -> None:
     """`sample` has a value for every input, the weights among them, to find the outliers by."""
     nodes = list(model.graph.node)
     makers = {node.output[0]: node for node in nodes}
-    products = [n for n in nodes if n.op_type == "MatMul" and is_backbone_kernel(n.input[1])]
+    products = [n for n in nodes if n.op_type == "MatMul" and is_backbone_matrix(n.input[1])]
     peaks = _channel_peaks(model, [node.input[0] for node in products], sample)
     model.graph.ClearField("node")
     write = _Writer(model.graph)
@@ -90,9 +90,9 @@ def quantise(model: onnx.ModelProto, sample: Arrays) -> None:
         if node.op_type == "Gather" and is_table(node.input[0]):
             _lookup(write, node.input[0], node.input[1], node.output[0])
         elif node in products:
-            states, kernel = node.input
+            states, matrix = node.input
             rounding = _rounding(states, peaks[states], makers)
-            product = _product(write, states, kernel, rounding, len(peaks[states]))
+            product = _product(write, states, matrix, rounding, len(peaks[states]))
             write("Identity", product, result=node.output[0])
         else:
             model.graph.node.append(node)
@@ -128,20 +128,20 @@ def _lookup(write: _Writer, table: str, ids: str, result: str) -> None:
     write("Mul", rows, write("Gather", table + SCALE, ids), result=result)
 
 
-def _product(write: _Writer, states: str, kernel: str, rounding: Rounding, channels: int) -> str:
+def _product(write: _Writer, states: str, matrix: str, rounding: Rounding, channels: int) -> str:
     if not len(rounding.outliers):
-        return _rounded_product(write, states, kernel, rounding)
-    usual = _rounded_product(write, write("Mul", states, rounding.mask(channels)), kernel, rounding)
-    rows = write("Cast", write("Gather", kernel, rounding.outliers), to=onnx.TensorProto.FLOAT)
+        return _rounded_product(write, states, matrix, rounding)
+    usual = _rounded_product(write, write("Mul", states, rounding.mask(channels)), matrix, rounding)
+    rows = write("Cast", write("Gather", matrix, rounding.outliers), to=onnx.TensorProto.FLOAT)
     apart = write("Gather", states, rounding.outliers, axis=1)
-    return write("Gemm", apart, write("Mul", rows, kernel + SCALE), usual)
+    return write("Gemm", apart, write("Mul", rows, matrix + SCALE), usual)
 
 
-def _rounded_product(write: _Writer, states: str, kernel: str, rounding: Rounding) -> str:
+def _rounded_product(write: _Writer, states: str, matrix: str, rounding: Rounding) -> str:
     sizes, zero = states if rounding.follows_gelu else write("Abs", states), np.uint8(rounding.zero)
     peak = write("ReduceMax", sizes, [-1], keepdims=0)
     step = write("Max", write("Div", peak, 255.0 - rounding.zero), rounding.least_step)
     zeros = write("Expand", zero, write("Shape", step))
     integers = write("QuantizeLinear", states, step, zeros, axis=0)
-    factors = integers, kernel, write("Unsqueeze", step, [1]), kernel + SCALE, zero
+    factors = integers, matrix, write("Unsqueeze", step, [1]), matrix + SCALE, zero
     return write("MatMulIntegerToFloat", *factors, domain="com.microsoft")

@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 def export(model: Model, output: PathLike, *, portable: bool = False) -> Path:
     """Write `output/<version>/`, one past the highest version there, and return it."""
-    _check_place(Path(output))
+    _check_destination(Path(output))
     check_writable(output)
     if any(source.name == "wikipedia" for source in model.dictionary.sources):
         raise TaxorelError("an export cannot carry Wikipedia; put those definitions in a glossary")
@@ -53,10 +53,10 @@ def export(model: Model, output: PathLike, *, portable: bool = False) -> Path:
     return target
 
 
-def _check_place(output: Path) -> None:
+def _check_destination(output: Path) -> None:
     """Versions go beside other versions: a checkpoint or a version is replaced or removed whole."""
-    place = output.resolve()
-    for folder in (place, *place.parents):
+    destination = output.resolve()
+    for folder in (destination, *destination.parents):
         if is_checkpoint(folder):
             raise TaxorelError(f"{output}: an export cannot go inside the checkpoint {folder}")
         if folder.name.isdecimal() and (folder / "saved_model.pb").exists():

@@ -39,9 +39,9 @@ class KeptStates(EncoderInputs):
 
     def take(self, rows: np.ndarray) -> Arrays:
         inputs = super().take(rows)
-        pieces = self._starts[rows, None] + np.arange(inputs["piece_ids"].shape[1])
-        # Padding gets other pieces' states, which pooling ignores. TensorFlow widens them faster.
-        states = tf.cast(self._states.take(pieces, axis=0, mode="clip"), tf.float32)
+        tokens = self._starts[rows, None] + np.arange(inputs["piece_ids"].shape[1])
+        # Padding gets other tokens' states, which pooling ignores. TensorFlow widens them faster.
+        states = tf.cast(self._states.take(tokens, axis=0, mode="clip"), tf.float32)
         return inputs | {"states": states}
 
     def _fill_from_cache(self) -> np.ndarray:
@@ -68,8 +68,8 @@ class KeptStates(EncoderInputs):
                 self._cache.put(dict(zip(self._keys(rows), map(bytes, states), strict=True)))
 
     def _keep(self, rows: np.ndarray, states: np.ndarray) -> None:
-        pieces = ranges(self._starts[rows], self.lengths[rows])
-        self._states[pieces] = states.reshape(-1, self._states.shape[1])
+        tokens = ranges(self._starts[rows], self.lengths[rows])
+        self._states[tokens] = states.reshape(-1, self._states.shape[1])
 
     def _keys(self, rows: np.ndarray) -> list[bytes]:
         return [ids[ids > 0].tobytes() for ids in super().take(rows)["piece_ids"]]

@@ -58,9 +58,9 @@ class Dashboard:
     def __exit__(self, *failure: object) -> None:
         self._writer.close()
 
-    def log(self, epoch: int, figures: dict[str, float], probabilities: np.ndarray) -> None:
+    def log(self, epoch: int, measures: dict[str, float], probabilities: np.ndarray) -> None:
         with self._writer.as_default(step=epoch):
-            for name, value in figures.items():
+            for name, value in measures.items():
                 part = "validation" if name.startswith("val_") else "train"
                 tf.summary.scalar(f"{part}/{name.removeprefix('val_')}", value)
             for number, label in enumerate(self._labels.names):

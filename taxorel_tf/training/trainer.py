@@ -170,7 +170,7 @@ class Trainer:
         pairs, targets = self.training
         order, size = random.permutation(len(pairs)), self.settings.batch_size or 1
         starts = np.arange(self.steps) * size
-        if self.classifier.reads_pairs:
+        if self.classifier.network.reads_pairs:
             x, y = pairs.x[order], pairs.y[order]
             order = order[shortest_first(self.inputs.lengths, self.senses, x, y)]
             starts = random.permutation(starts)
@@ -197,8 +197,8 @@ class Trainer:
         """What is minimised beside the negative log-likelihood: the L2 penalty."""
         if not self.settings.l2:
             return 0.0
-        kernels = [tf.nn.l2_loss(v) for v in self._trained if v.name.endswith("kernel")]
-        return 2 * self.settings.l2 * tf.add_n(kernels)
+        penalties = [tf.nn.l2_loss(v) for v in self._trained if v.name.endswith("kernel")]
+        return 2 * self.settings.l2 * tf.add_n(penalties)
 
     def validate(self) -> np.ndarray:
         """The probabilities of the validation pairs under the present weights."""

@@ -89,14 +89,16 @@ def _revised(finding: Finding, opinion: SecondOpinion) -> Finding:
     if score <= _LIKELY:
         return replace(finding, level="note", score=score)
 
-    doubt = f"{opinion.model} doubts that “{finding.term}” belongs under “{finding.parent_term}”"
+    objection = (
+        f"{opinion.model} doubts that “{finding.term}” belongs under “{finding.parent_term}”"
+    )
     if opinion.choice not in ("", finding.parent, finding.suggested_parent):
         finding = replace(
             finding,
             suggested_parent=opinion.choice,
             suggested_parent_term=opinion.choice_term,
-            message=f"{doubt}, and prefers “{opinion.choice_term}”.",
+            message=f"{objection}, and prefers “{opinion.choice_term}”.",
         )
     elif finding.level != "warning":
-        finding = replace(finding, message=f"{doubt}.")
+        finding = replace(finding, message=f"{objection}.")
     return replace(finding, level="warning", score=score)

@@ -110,8 +110,8 @@ class WorkbookSheet:
         for column in sorted({*cells, *range(len(row.cells))}):
             cell = cells.get(column)
             if cell and not row.is_new and row[column] == before[column] and column not in stored:
-                place = f' r="{get_column_letter(column + 1)}{number}"'
-                opening = f"<{cell['name']}{place}{without(cell['attributes'], 'r')}"
+                address = f' r="{get_column_letter(column + 1)}{number}"'
+                opening = f"<{cell['name']}{address}{without(cell['attributes'], 'r')}"
                 rest = f">{cell['content']}</{cell['name']}>" if cell["content"] else "/>"
                 parts.append(opening + rest)
             elif cell or row.is_new or row[column] != before[column] or column in stored:

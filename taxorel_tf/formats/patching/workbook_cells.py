@@ -59,10 +59,10 @@ def with_formulas_unshared(xml: str) -> str:
     parts, at = [], 0
     for cell in elements("c", xml) if 't="shared"' in xml else ():
         if found := _SHARED_FORMULA.search(xml, cell.start(), cell.end()):
-            key, place = attribute(f" {found[2]}", "si"), attribute(cell["attributes"], "r")
+            key, address = attribute(f" {found[2]}", "si"), attribute(cell["attributes"], "r")
             if found[3]:
-                masters[key] = Translator("=" + html.unescape(found[3]), place)
-            formula = escaped(masters[key].translate_formula(place)[1:])
+                masters[key] = Translator("=" + html.unescape(found[3]), address)
+            formula = escaped(masters[key].translate_formula(address)[1:])
             parts += [xml[at : found.start()], f"<{found[1]}>{formula}</{found[1]}>"]
             at = found.end()
     return "".join([*parts, xml[at:]])

@@ -95,9 +95,9 @@ class ParentsWriter:
             r"SPLIT=(.+)", "".join(self._origin.headings[parent : parent + 1])
         ):
             return declared[1]
-        places = Counter((self._row_of(one), one.column) for _, one in mentions)
+        mentions_per_cell = Counter((self._row_of(one), one.column) for _, one in mentions)
         sign = re.escape(self._origin.value_separator)
-        for (row, column), count in places.items():
+        for (row, column), count in mentions_per_cell.items():
             if count > 1 and (found := re.search(rf" *(?:{sign}|;) *", row[column])):
                 return found[0]
         is_array = self._origin.syntax == "json" and "".join(
