@@ -454,7 +454,7 @@ def test_each_concept_and_edge_knows_where_it_stands(file):
 def test_the_manuals_examples_are_one_tree(file):
     page = (Path(__file__).parents[1] / "docs/taxonomies.md").read_text()
     examples = re.findall(
-        r"^```(csv|txt|json|ttl|obo|ofn)\n(.*?)^```", page, re.MULTILINE | re.DOTALL
+        r"^```(csv|txt|md|json|ttl|obo|ofn)\n(.*?)^```", page, re.MULTILINE | re.DOTALL
     )
     assert len(examples) > 8
     for suffix, text in examples:

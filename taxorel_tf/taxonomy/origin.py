@@ -10,6 +10,7 @@ Form = Literal[
     "paths",
     "levels",
     "outline",
+    "markdown",  # an outline of headings and list items
     "nested",
     "list",  # terms with no edges
     "skos",
@@ -20,7 +21,7 @@ Form = Literal[
 Syntax = Literal[
     "text", "xlsx", "frame", "json", "turtle", "ntriples", "jsonld", "xml", "ofn", "owx", "obo"
 ]
-SINGLE_PARENT_FORMS = ("paths", "levels", "outline", "nested")
+SINGLE_PARENT_FORMS = ("paths", "levels", "outline", "markdown", "nested")
 
 
 class Mention(NamedTuple):
@@ -63,6 +64,7 @@ class Origin:
     no_parent: str = ""  # what a root has for a parent, such as "0" or "NULL"
     are_roots_loops: bool = False  # whether a root has itself for a parent instead
     step: str = ""  # between the steps of a path, or one level of an outline's indentation
+    before_definition: str = ""  # in an outline, what parts a term from its definition
     # By id, also for obsolete concepts. An ancestor with no row of its own has no entry.
     concepts: Mapping[str, Sequence[Mention]] = field(default_factory=dict)
     # By (child id, parent id), also for unknown and outside parents.

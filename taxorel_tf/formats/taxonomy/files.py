@@ -48,9 +48,11 @@ def _read_plain(path: PathLike, options: ReadOptions, as_terms: bool) -> Taxonom
     if syntax in ("text", "xlsx"):
         named = tuple(name for names in given.values() for name in names if not name.isdecimal())
         layout = TaxonomyLayout(named, needs_edges=not as_terms)
-        may_be_outline = syntax == "text" and not given and separator_of(path, layout) == "\t"
-        if may_be_outline and (tree := outline.read(path, language, as_terms=as_terms)):
-            return tree
+        names_no_column = given.keys() <= {"definition"} and not any(given.values())
+        if syntax == "text" and names_no_column and separator_of(path, layout) == "\t":
+            tree = outline.read(path, language, as_terms=as_terms, has_definitions=not given)
+            if tree:
+                return tree
         grid = read_grid(path, layout, sheet)
         try:
             return table.read(grid, given, language, as_terms=as_terms)

@@ -20,7 +20,8 @@ class OutlineCells:
         is_text = edits.concept(old[last][-1]).term.startswith(last[0].lstrip()[:2])
         self._bullet = bullet[0] if bullet and not is_text else ""
         self._is_numbered = all(
-            NUMBER.match(text := row[0].lstrip()) and text.strip() != edits.concept(line[-1]).term
+            NUMBER.match(text := row[0].lstrip())
+            and not text.startswith(edits.concept(line[-1]).term)
             for row, line in old.items()
         )
 
@@ -31,9 +32,7 @@ class OutlineCells:
             parent, key = ("", *new[row])[-2:]
             if key in moved:
                 inner = own[parent] + self._edits.taxonomy.origin.step
-                text = (
-                    self._bullet + self._edits.concept(key).term if row.is_new else row[0].lstrip()
-                )
+                text = self._bullet + new_text(self._edits, key) if row.is_new else row[0].lstrip()
                 row[0] = (
                     inner if parent in moved else self._indentations.get(parent, inner)
                 ) + text
@@ -58,6 +57,13 @@ class OutlineCells:
                 numbers[key] = f"{above}{highest[parent]}"
                 text = row[0].lstrip().removeprefix(marks[row][0] if row in marks else "")
                 row[0] = _indentation(row) + numbers[key] + model["end"] + text
+
+
+def new_text(edits: Edits, key: str) -> str:
+    """A new concept's term, with its definition if the outline has any."""
+    concept, separator = edits.concept(key), edits.taxonomy.origin.before_definition
+    definition = " ".join(concept.definition.split())
+    return concept.term + separator + definition if separator and definition else concept.term
 
 
 def _indentation(row: Row) -> str:

@@ -6,6 +6,7 @@ from taxorel_tf.formats.patching.json_sheet import JsonSheet
 from taxorel_tf.formats.patching.sheets import Row, Sheet
 from taxorel_tf.formats.patching.text_sheet import LineSheet, TextSheet
 from taxorel_tf.formats.taxonomy.concept_cells import ConceptCells
+from taxorel_tf.formats.taxonomy.markdown_cells import MarkdownSheet
 from taxorel_tf.formats.taxonomy.parents_writer import ParentsWriter
 from taxorel_tf.formats.taxonomy.tree_writer import TreeWriter
 from taxorel_tf.storage import PathLike
@@ -51,5 +52,7 @@ def _open(path: PathLike, text: str, origin: Origin, headings: list[str]) -> She
         return JsonSheet(text, pointer, headings, is_lines=suffix == ".jsonl")
     if origin.form == "outline":
         return LineSheet(text)
+    if origin.form == "markdown":
+        return MarkdownSheet(text)
     is_csv = origin.separator != "\t"
     return TextSheet(text, origin.separator, is_quoted=origin.is_quoted, is_csv=is_csv)

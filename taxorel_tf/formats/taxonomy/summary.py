@@ -11,6 +11,7 @@ _FORMS = {
     "paths": "paths",
     "levels": "levels",
     "outline": "an outline",
+    "markdown": "a Markdown outline",
     "nested": "nested JSON",
     "list": "a list",
     "skos": "SKOS",

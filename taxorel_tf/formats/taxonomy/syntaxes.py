@@ -11,7 +11,7 @@ from taxorel_tf.storage import PathLike
 from taxorel_tf.taxonomy.origin import Syntax
 
 _BY_EXTENSION: dict[str, Syntax] = {
-    **dict.fromkeys((".tsv", ".csv", ".txt", ".tab", ""), "text"),
+    **dict.fromkeys((".tsv", ".csv", ".txt", ".tab", ".md", ".markdown", ""), "text"),
     ".xlsx": "xlsx",
     **dict.fromkeys((".json", ".jsonl"), "json"),
     ".ttl": "turtle",

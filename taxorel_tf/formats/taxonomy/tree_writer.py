@@ -7,15 +7,17 @@ from itertools import pairwise
 
 from taxorel_tf.formats.patching.sheets import Row
 from taxorel_tf.formats.taxonomy.concept_cells import ConceptCells
+from taxorel_tf.formats.taxonomy.markdown_cells import MarkdownCells
 from taxorel_tf.formats.taxonomy.outline_cells import OutlineCells
 from taxorel_tf.formats.taxonomy.tree_cells import LevelCells, Lines, PathCells
 from taxorel_tf.taxonomy.edits import Edits, Lineages, links_of
 from taxorel_tf.taxonomy.origin import Mention
 
-_CELLS: dict[str, type[PathCells | LevelCells | OutlineCells]] = {
+_CELLS: dict[str, type[PathCells | LevelCells | OutlineCells | MarkdownCells]] = {
     "paths": PathCells,
     "levels": LevelCells,
     "outline": OutlineCells,
+    "markdown": MarkdownCells,
 }
 
 
