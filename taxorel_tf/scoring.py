@@ -23,7 +23,7 @@ from taxorel_tf.checkpoint.languages import (
 )
 from taxorel_tf.checkpoint.stored_model import StoredModel
 from taxorel_tf.definitions.dictionary import DefinedPairs, Dictionary
-from taxorel_tf.formats.pairs import PAIRS, PairsLike, read_pairs
+from taxorel_tf.formats.pairs import ANSWER_COLUMNS, PAIRS, PairsLike, read_pairs
 from taxorel_tf.formats.pipes import rereadable
 from taxorel_tf.formats.tables import ROWS_A_CHUNK, read_chunks
 from taxorel_tf.language.rules import ENGLISH, Language
@@ -139,6 +139,13 @@ class Model:
         Args:
             pairs: A file, a DataFrame, or a list of tuples or dicts.
             language: The tag of their language, if it is not to be worked out.
+
+        Returns:
+            `x`, `y`, the probability `is_a`, the likeliest `relation`, and each side's definition
+            with its source.
+
+        >>> Model(dictionary=Dictionary(wordnet=False)).predict([("oak", "tree")])["x"].tolist()
+        ['oak']
         """
         table = read_pairs(pairs)
         return self.for_inputs(table, language=language).score(table)[0].reset_index(drop=True)
@@ -150,6 +157,9 @@ class Model:
 
         Args:
             path: A table with the columns `x` and `y`, and any definitions.
+
+        Yields:
+            The predictions for consecutive rows, a bounded number at a time.
 
         >>> model = Model(dictionary=Dictionary(wordnet=False))
         >>> next(model.predict_file("examples/pairs.tsv"))["x"].iloc[0]
@@ -199,11 +209,12 @@ class Model:
         probabilities, x_sense, y_sense, readable = classified
         is_a = (probabilities @ self.labels.is_a).clip(0, 1).astype(float)
         relations = np.array(self.labels.names, dtype=object)[probabilities.argmax(axis=1)]
-        return pairs[["x", "y"]].assign(
-            is_a=np.where(readable, is_a, np.nan),
-            relation=np.where(readable, relations, UNREADABLE),
+        answers = {
+            "is_a": np.where(readable, is_a, np.nan),
+            "relation": np.where(readable, relations, UNREADABLE),
             **defined.sense_columns(x_sense, y_sense),
-        )
+        }
+        return pairs[["x", "y"]].assign(**{name: answers[name] for name in ANSWER_COLUMNS})
 
 
 def _of_readable(classified: Classified) -> np.ndarray:

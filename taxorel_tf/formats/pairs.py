@@ -14,6 +14,9 @@ PairsLike: TypeAlias = (
     str | PathLike[str] | pd.DataFrame | Iterable[Sequence[object] | Mapping[str, object]]
 )
 
+# What a prediction has beside `x` and `y`.
+ANSWER_COLUMNS = ("is_a", "relation", "x_definition", "y_definition", "x_source", "y_source")
+
 _BARE_COLUMNS = ("x", "y", "label")
 _LABEL_HEADINGS = {"label", "relation", "class", "type", "target", "gold"}
 _HYPERLEX_COLUMNS = ("x", "y", "part_of_speech", "label", "rating_of_6", "rating")

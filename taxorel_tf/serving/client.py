@@ -8,11 +8,10 @@ import pandas as pd
 import requests
 
 from taxorel_tf.errors import TaxorelError
-from taxorel_tf.formats.pairs import PairsLike, read_pairs
+from taxorel_tf.formats.pairs import ANSWER_COLUMNS, PairsLike, read_pairs
 from taxorel_tf.models.labels import UNREADABLE
 from taxorel_tf.serving.protocol import ATTENTION, INPUTS, SCORES
 
-_PREDICTIONS = ("is_a", "relation", "x_definition", "y_definition", "x_source", "y_source")
 _ATTENTION = ("x_tokens", "x_weights", "y_tokens", "y_weights")
 
 
@@ -29,8 +28,6 @@ class Client:
 
     >>> client = Client("http://localhost:8501/v1/models/taxorel", batch_size=128)
     >>> client.session.headers["Authorization"] = "Bearer a-token"
-    >>> client.predict([]).columns.tolist()[:4]  # no pairs, so nothing is sent
-    ['x', 'y', 'is_a', 'relation']
     """
 
     def __init__(self, url: str, *, batch_size: int = 64, timeout: float = 60) -> None:
@@ -46,12 +43,43 @@ class Client:
         self.session.trust_env = False
 
     def predict(self, pairs: PairsLike) -> pd.DataFrame:
-        """The table that `taxorel_tf.predict` gives, for `pairs` in any form that it takes."""
-        table = self._ask(SCORES, _PREDICTIONS, pairs)
+        """Ask the server, for each pair (x, y), whether x is a kind of y.
+
+        Args:
+            pairs: A file, a DataFrame, or a list of (x, y) tuples or of dicts. It has `x` and `y`,
+                and may have `x_definition` and `y_definition`.
+
+        Returns:
+            The table that `taxorel_tf.predict` gives: a row for each pair, in order, with `is_a`,
+            `relation`, and each side's definition and its source.
+
+        Raises:
+            TaxorelError: If a pair is malformed, or the server does not answer as an export does.
+
+        >>> client = Client("http://localhost:8501/v1/models/taxorel")
+        >>> client.predict([]).columns.tolist()[:5]  # with no pairs, nothing is sent
+        ['x', 'y', 'is_a', 'relation', 'x_definition']
+        """
+        table = self._ask(SCORES, ANSWER_COLUMNS, pairs)
         return table.assign(is_a=table["is_a"].astype(float).mask(table["relation"] == UNREADABLE))
 
     def attention(self, pairs: PairsLike) -> pd.DataFrame:
-        """A row for each of `pairs`, with lists of each side's tokens and of their weights."""
+        """Ask the server which tokens of the chosen senses the model attends to.
+
+        Args:
+            pairs: As for `predict`.
+
+        Returns:
+            A row for each pair, in order, with a list of each side's tokens and a list of their
+            weights, which sum to 1.
+
+        Raises:
+            TaxorelError: As `predict` does, and if the model's architecture has no attention.
+
+        >>> client = Client("http://localhost:8501/v1/models/taxorel")
+        >>> client.attention([]).columns.tolist()  # with no pairs, nothing is sent
+        ['x', 'y', 'x_tokens', 'x_weights', 'y_tokens', 'y_weights']
+        """
         table = self._ask(ATTENTION, _ATTENTION, pairs)
         for side in "xy":
             lengths = [sum(map(bool, tokens)) for tokens in table[f"{side}_tokens"]]
