@@ -8,7 +8,7 @@ Usage: ./run_experiments.sh [--data=DIR] [--vectors=FILE] [--epochs=N] EXPERIMEN
   example      predict and audit the files in examples/; needs no data
   bless        the first paper's model on BLESS: download, train, evaluate, export
   papers       Tables 1-3 of both papers; its parts are sheng, baselines and eoann
-  full         both papers' models to early stopping, over three seeds and three splits
+  full         both papers' models to early stopping, three runs each, with other readings
   grid         the grid searches that chose both papers' defaults
   transformer  the default model on every benchmark of pairs, on both tracks, with ablations
   best         RoBERTa as `cross_encoder`, alone and joined with `transformer`
@@ -19,7 +19,7 @@ Usage: ./run_experiments.sh [--data=DIR] [--vectors=FILE] [--epochs=N] EXPERIMEN
   --data     a folder that has the data, laid out as docs/experiments.md says; without it,
              the public data is downloaded into data/downloads
   --vectors  300-d word vectors (default: those of spaCy's en_core_web_lg, or $SPACY_PIPELINE)
-  --epochs   replaces the caps on epochs that docs/results.md states
+  --epochs   replaces the caps on epochs that docs/results.md and docs/papers.md state
 
 Prepared data goes to data/ and results to checkpoints/. A step whose result is there is skipped,
 whatever the flags now say: delete a result to make it again.

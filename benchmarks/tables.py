@@ -2,8 +2,7 @@
 
 import json
 from argparse import Namespace
-from collections.abc import Iterable, Sequence
-from itertools import product
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from statistics import fmean, stdev
 
@@ -253,46 +252,42 @@ def best() -> None:
     )
 
 
-def spread(name: str, split: str, method: str, measure: str) -> str:
-    """The mean and standard deviation over the runs that have finished, and their number."""
-    files = Path("checkpoints/full", name, split, method).glob("*.json")
-    values = [json.loads(file.read_text())[measure] for file in files]
-    if not values:
-        return "not run"
+def spread(values: Sequence[float]) -> str:
     deviation = f" ± {decimal(stdev(values))}" if len(values) > 1 else ""
-    return f"{decimal(fmean(values))}{deviation} (n = {len(values)})"
+    return decimal(fmean(values)) + deviation
+
+
+def full_length_rows(names: Sequence[str], measures: Sequence[str]) -> Iterator[list[object]]:
+    """Each cell's runs, their mean number of epochs, and the mean and deviation of each measure."""
+    for name in names:
+        cells = {file.parent for file in Path("checkpoints/full", name).glob("*/*/*.json")}
+        for folder in sorted(cells):
+            runs = pd.DataFrame(json.loads(file.read_text()) for file in folder.glob("*.json"))
+            titles = [name, folder.parent.name, f"`{folder.name}`"]
+            yield [
+                *titles,
+                len(runs),
+                round(runs["epochs"].mean()),
+                *(spread(runs[m]) for m in measures),
+            ]
 
 
 def full_length() -> None:
-    titles = {"random": "random", "lexical": "lexical", "small": "lexical, 757 / 675 / 103"}
-    rows = []
-    for method in ("paper", "paper_subinput", "paper_concat", "siamese", "printed_rate"):
-        published = PUBLISHED.get(method, "").partition("|")[0].split()
-        for split in ["random"] if method == "printed_rate" else titles:
-            index, measure = (2, "f1_at_200") if split == "random" else (5, "mean_f1")
-            measures = (measure, "f1", "average_precision", "y_only_f1")
-            found = (spread("bless", split, method, one) for one in measures)
-            rows.append(
-                [f"`{method}`", titles[split], f".{published[index]}" if published else "", *found]
-            )
-    header = ["Method", "Split", "Published F", "The same measure", "F1", "AP", "F1 of y alone"]
-    show("BLESS to early stopping: mean ± standard deviation", header, rows)
-
-    runs = [
-        *product(("root09", "evalution"), ("naive", "standard", "lexical"), ["eoann"]),
-        *product(["persian"], ("naive", "inverses_together"), ("eoann", "transformer")),
-    ]
-    measures = ("weighted_f1", "macro_f1", "y_only_weighted_f1")
+    header = ["Set", "Split", "Method", "Runs", "Epochs", "Validation F1"]
     show(
-        "Relations to early stopping: mean ± standard deviation",
-        ["Set", "Split", "Method", "Published F1", "Weighted F1", "Macro F1", "y alone"],
-        (
-            [
-                *(EOANN_SETS[name][0], split, f"`{method}`"),
-                decimal(EOANN_PUBLISHED.get((name, method)) if split == "naive" else None),
-                *(spread(name, split, method, measure) for measure in measures),
-            ]
-            for name, split, method in runs
+        "The first paper, to early stopping: mean ± standard deviation",
+        [*header, "F@200", "Mean F", "F1", "Macro F1", "AP", "F1 of y alone"],
+        full_length_rows(
+            ["bless"],
+            ["val_f1", "f1_at_200", "mean_f1", "f1", "macro_f1", "average_precision", "y_only_f1"],
+        ),
+    )
+    show(
+        "The second paper, to early stopping: mean ± standard deviation",
+        [*header, "Weighted F1", "Macro F1", "Accuracy", "y alone"],
+        full_length_rows(
+            ["root09", "evalution", "persian"],
+            ["val_f1", "weighted_f1", "macro_f1", "accuracy", "y_only_weighted_f1"],
         ),
     )
 

@@ -83,20 +83,12 @@ def test_an_unknown_name_is_refused_before_anything_is_installed(experiments):
     assert (done.returncode, calls) == (2, [])
 
 
-def test_the_full_runs_are_uncapped_and_their_table_gives_means_and_spreads(experiments, tmp_path):
-    _, calls = experiments("full")
-    trainings = [call for call in calls if call.startswith("taxorel train")]
-    assert [call for call in trainings if "--epochs" in call and "printed" not in call] == []
-    measures = "f1 f1_at_200 mean_f1 average_precision y_only_f1"
-    measures += " weighted_f1 macro_f1 y_only_weighted_f1"
-    for call in calls:
-        if call.startswith("taxorel evaluate"):
-            result = tmp_path / call.split()[2].removeprefix("--output=")
-            result.parent.mkdir(parents=True, exist_ok=True)
-            seed = int(result.stem[-1])
-            result.write_text(json.dumps(dict.fromkeys(measures.split(), 0.4 + seed / 10)))
+def test_the_table_of_the_full_runs_gives_means_and_spreads(tmp_path):
+    (cell := tmp_path / "checkpoints/full/root09/naive/eoann").mkdir(parents=True)
+    measures = ["val_f1", "weighted_f1", "macro_f1", "accuracy", "y_only_weighted_f1"]
+    for seed in range(3):
+        result = dict.fromkeys(measures, 0.4 + seed / 10) | {"epochs": 10 + seed}
+        (cell / f"{seed}.json").write_text(json.dumps(result))
     command = [sys.executable, ROOT / "benchmarks/tables.py", "full"]
     table = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path).stdout
-    assert "| `paper` | lexical, 757 / 675 / 103 | .748 | .500 ± .087 (n = 9) |" in table
-    assert "| inverses_together | `transformer` |  | .500 ± .100 (n = 3) |" in table
-    assert "not run" not in table
+    assert "| root09 | naive | `eoann` | 3 | 11 | .500 ± .100 |" in table
