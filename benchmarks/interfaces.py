@@ -11,8 +11,10 @@ from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 
+import pandas as pd
+
 import taxorel_tf
-from taxorel_tf.formats.pairs import read_pairs
+from taxorel_tf.formats.pairs import ANSWER_COLUMNS, read_pairs
 
 PAIRS_A_REQUEST = 1024
 
@@ -27,24 +29,33 @@ def python(job: str, *flags: str) -> Callable[[], object]:
     return partial(getattr(taxorel_tf, job), **given, checkpoint=model)
 
 
-def served(export: str, file: str) -> Callable[[], object]:
-    """In a session, as TF Serving runs it."""
+def session_for(export: str) -> Callable[[pd.DataFrame], pd.DataFrame]:
+    """Answers pairs in a session, as TF Serving does."""
     from taxorel_tf.backend import tf
 
     session = tf.compat.v1.Session(graph=tf.Graph())
     with session.graph.as_default():
         meta = tf.compat.v1.saved_model.loader.load(session, ["serve"], export)
     signature = meta.signature_def["serving_default"]
-    pairs = read_pairs(file).reindex(columns=list(signature.inputs), fill_value="")
+    fetches = {name: signature.outputs[name].name for name in ANSWER_COLUMNS}
 
-    def ask(count: int) -> None:
-        for start in range(0, count, PAIRS_A_REQUEST):
-            rows = pairs[start : min(count, start + PAIRS_A_REQUEST)]
-            feeds = {spec.name: rows[name].tolist() for name, spec in signature.inputs.items()}
-            session.run(signature.outputs["is_a"].name, feeds)
+    def request(pairs: pd.DataFrame) -> pd.DataFrame:
+        rows = pairs.reindex(columns=list(signature.inputs), fill_value="")
+        feeds = {spec.name: rows[name].tolist() for name, spec in signature.inputs.items()}
+        return pd.DataFrame(session.run(fetches, feeds))
 
-    ask(1)
-    return partial(ask, len(pairs))
+    def ask(pairs: pd.DataFrame) -> pd.DataFrame:
+        starts = range(0, len(pairs), PAIRS_A_REQUEST)
+        parts = (request(pairs.iloc[start : start + PAIRS_A_REQUEST]) for start in starts)
+        return pd.concat(parts, ignore_index=True)
+
+    return ask
+
+
+def served(export: str, file: str) -> Callable[[], object]:
+    ask, pairs = session_for(export), read_pairs(file)
+    ask(pairs.head(1))
+    return partial(ask, pairs)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 TAXOREL = (sys.executable, "-m", "taxorel_tf")
 INTERFACES = (sys.executable, Path(__file__).with_name("interfaces.py"))
+PEER = Path(__file__).parent / "peers/sentence_encoder.py"
 
 
 class Run(NamedTuple):

@@ -16,7 +16,7 @@ def main(flags: Namespace) -> None:
     model = taxorel_tf.load(flags.checkpoint)
     unrounded = replace(model.checkpoint.learned, graphs={})
     networks = {
-        "as exported with `--portable`": model.network,
+        "as exported": model.network,
         "not rounded": restore_network("transformer", len(model.labels.names), unrounded),
     }
     classifiers = {"`predict`": model.classifier} | {
@@ -27,8 +27,8 @@ def main(flags: Namespace) -> None:
     for name, model.classifier in classifiers.items():
         measures = taxorel_tf.evaluate(flags.pairs, checkpoint=model, positive=flags.positive)
         apart = np.nanpercentile(abs(model.predict(flags.pairs)["is_a"] - own), [50, 99, 100])
-        measures = (cell(measures, one) for one in ("f1", "average_precision", "weighted_f1"))
-        rows.append([name, *measures, " / ".join(f"{value:.3f}" for value in apart)])
+        cells = (cell(measures, one) for one in ("f1", "average_precision", "weighted_f1"))
+        rows.append([name, *cells, " / ".join(f"{value:.3f}" for value in apart)])
     header = ["", "F1", "AP", "Weighted F1", "`is_a` from `predict`'s: median / 99% / most"]
     show(f"{len(own):,} pairs", header, rows)
 

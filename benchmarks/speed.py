@@ -15,7 +15,7 @@ from pathlib import Path
 import inputs
 import numpy as np
 import pandas as pd
-from processes import INTERFACES, TAXOREL, Run, timed
+from processes import INTERFACES, PEER, TAXOREL, Run, timed
 from tables import show
 
 import taxorel_tf
@@ -24,7 +24,6 @@ from taxorel_tf.formats.outputs import write_table
 from taxorel_tf.models.encoder_inputs import EncoderInputs
 from taxorel_tf.storage import cache_folder
 
-PEER = Path(__file__).parent / "peers/sentence_encoder.py"
 TEXTS = 4000
 # Pairs or new terms, and the terms of the vocabulary or taxonomy.
 SIZES = {"small": (100, 200), "large": (10_000, 3000)}
@@ -105,7 +104,7 @@ def encoding(bench: Bench) -> None:
     work, peer = 2 * weights * tokens.lengths.sum() / 1e9, next(iter(seconds.values()))
     show(
         f"Encoding {TEXTS:,} definitions; NumPy multiplies matrices at {peak_gflops():.0f} GFLOP/s",
-        ["", "Texts a second", "Ratio", "GFLOP/s in the backbone's kernels"],
+        ["", "Texts a second", "Ratio", "GFLOP/s in the backbone's weights"],
         (
             [name, f"{TEXTS / taken:.0f}", f"{peer / taken:.2f}×", f"{work / taken:.0f}"]
             for name, taken in seconds.items()

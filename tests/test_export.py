@@ -40,22 +40,22 @@ PAIRS = pd.DataFrame(
     ],
     columns=COLUMNS,
 )
-# Both sides round a `transformer`'s states to 8 bits, and a sum's last bit can tip that.
-ROUNDED = 0.02
+# The most by which `predict` moves a probability, as it rounds a `transformer`'s states to 8 bits.
+ROUNDED = 0.05
 
 
 @pytest.fixture(scope="module")
 def exported(trained, wordnet_folder, tmp_path_factory):
     """`exported(architecture or "shipped")` is a model and its export.
 
-    The shipped model is run and exported as by default. The others multiply in 32 bits.
+    The shipped model predicts in 8 bits, as it does for users. The others run in Keras.
     """
 
     @cache
-    def exported(name):
+    def exported(name, onednn=False):
         folder = SHIPPED if name == "shipped" else trained(name).folder
         model = taxorel_tf.load(folder, dictionary=taxorel_tf.Dictionary(glossary=GLOSSARY))
-        if portable := name != "shipped":
+        if name != "shipped":
             model.classifier = KerasClassifier(model.network, model.classifier.max_senses)
         with pytest.MonkeyPatch.context() as patch:
             # Where it sees a GPU, Keras may write cuDNN's operations, which no CPU can load.
@@ -63,7 +63,7 @@ def exported(trained, wordnet_folder, tmp_path_factory):
                 import_module("keras.src.backend.tensorflow.rnn"), "_is_gpu_available", lambda: True
             )
             output = tmp_path_factory.mktemp(name)
-            return model, Served(taxorel_tf.export(output, checkpoint=model, portable=portable))
+            return model, Served(taxorel_tf.export(output, checkpoint=model, onednn=onednn))
 
     with pytest.MonkeyPatch.context() as patch:
         use_nltk_data(patch, wordnet_folder)
@@ -88,15 +88,22 @@ def assert_survives_any_text(served):
     assert served(dict.fromkeys(COLUMNS, ()))["is_a"].shape == (0,)
 
 
+def assert_needs_no_special_build(served):
+    graph = served.meta.graph_def
+    nodes = [
+        *graph.node,
+        *(node for function in graph.library.function for node in function.node_def),
+    ]
+    assert [node.op for node in nodes if node.op.startswith(("_", "Cudnn"))] == []
+    assert b"_XlaMustCompile" not in graph.SerializeToString()
+
+
 @pytest.mark.parametrize("name", ARCHITECTURES)
 def test_an_export_answers_as_its_network_does(exported, name):
     model, served = exported(name)
     assert_served_as_predicted(model, served, PAIRS)
     assert_survives_any_text(served)
-    graph = served.meta.graph_def.SerializeToString()
-    assert b"_XlaMustCompile" not in graph
-    assert b"CudnnRNN" not in graph
-    assert b"_Mkl" not in graph
+    assert_needs_no_special_build(served)
     assert ("attention" in served.meta.signature_def) == model.network.has_attention
 
 
@@ -104,8 +111,20 @@ def test_the_shipped_models_export_is_small_and_answers_as_predict_does(exported
     model, served = exported("shipped")
     assert_served_as_predicted(model, served, PAIRS, ROUNDED)
     assert_survives_any_text(served)
-    assert (b"_MklQuantizedConv2D" in served.meta.SerializeToString()) == has_integer_products()
-    assert sum(file.stat().st_size for file in served.folder.rglob("*")) < 120e6
+    assert_needs_no_special_build(served)
+    assert sum(file.stat().st_size for file in served.folder.rglob("*")) < 150e6
+
+
+@pytest.mark.skipif(not has_integer_products(), reason="this TensorFlow has no oneDNN")
+def test_an_export_for_onednn_multiplies_in_8_bits_and_answers_alike(exported):
+    model, served = exported("shipped", onednn=True)
+    assert b"_MklQuantizedConv2D" in served.meta.SerializeToString()
+    assert_served_as_predicted(model, served, PAIRS, ROUNDED)
+
+
+def test_onednn_is_refused_where_it_would_do_nothing(exported, tmp_path):
+    with pytest.raises(taxorel_tf.TaxorelError, match="is for `transformer`, not `eoann_cnn`"):
+        taxorel_tf.export(tmp_path, checkpoint=exported("eoann_cnn")[0], onednn=True)
 
 
 def test_pythons_loader_runs_the_shipped_models_export_too(exported):
@@ -122,9 +141,7 @@ def test_a_row_gets_the_same_answer_alone_and_among_others(exported):
     # Capitals are read alike, but the server does not remember them as the same text.
     capitals = pairs.assign(x_definition=pairs["x_definition"].str.upper())
     alone = [served(capitals[row : row + 1])["probabilities"][0] for row in range(len(pairs))]
-    apart = np.abs(served(pairs)["probabilities"] - alone).max(axis=1)
-    assert np.sum(apart > 1e-5) <= 1  # a last bit still tips a rounding now and then
-    assert apart.max() < ROUNDED
+    np.testing.assert_allclose(served(pairs)["probabilities"], alone, atol=1e-5)
 
 
 @pytest.mark.parametrize("name", ["paper", "transformer"])
@@ -158,8 +175,8 @@ def test_encodings_are_remembered_up_to_a_capacity():
     def computed_for(*keys):
         asked = []
 
-        def compute(places):
-            asked.extend(keys[place] for place in places.numpy())
+        def compute(indices):
+            asked.extend(keys[index] for index in indices.numpy())
             return {"length": tf.constant([[len(key)] for key in asked])}
 
         lengths = memory(tf.constant(keys), compute)["length"]

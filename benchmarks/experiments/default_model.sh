@@ -109,7 +109,7 @@ experiment_best() {
 }
 
 experiment_speed() {
-    need pairs/bless/{train,val,test}.tsv
+    need pairs/bless/{train,val,test}.tsv pairs/root09/val.tsv
     prepare_bless
     word_vectors
     python benchmarks/paper_speed.py --splits=data/bless/random --vectors="$vectors" \
@@ -119,5 +119,8 @@ experiment_speed() {
         data/peers/bin/pip install --quiet 'sentence-transformers[onnx]'
     fi
     python benchmarks/speed.py --peer_python="${PEER_PYTHON:-data/peers/bin/python}"
+    OMP_NUM_THREADS=1 TF_NUM_INTRAOP_THREADS=1 TF_NUM_INTEROP_THREADS=1 \
+        python benchmarks/exports.py --peer_python="${PEER_PYTHON:-data/peers/bin/python}" \
+        --pairs="$data/pairs/root09/val.tsv"
     python benchmarks/curation.py --scale 10000 100000
 }

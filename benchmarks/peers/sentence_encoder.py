@@ -38,9 +38,10 @@ def main(texts_file: str, back_end: str = "defaults") -> None:
         return
     model.max_seq_length = 48  # where taxorel cuts
     texts = json.loads(Path(texts_file).read_text(encoding="utf-8"))
-    started = time.perf_counter()
+    started, used = time.perf_counter(), time.process_time()
     model.encode(texts)
-    print(json.dumps({"seconds": time.perf_counter() - started}))
+    seconds, used = time.perf_counter() - started, time.process_time() - used
+    print(json.dumps({"seconds": seconds, "processor_seconds": used}))
 
 
 if __name__ == "__main__":

@@ -143,7 +143,7 @@ def export(
     *,
     checkpoint: ModelLike = None,
     language: str | None = None,
-    portable: bool = False,
+    onednn: bool = False,
 ) -> Path:
     """Write a SavedModel for TF Serving, with the model's glossary and, for English, WordNet.
 
@@ -152,7 +152,8 @@ def export(
         checkpoint: A model's folder or a loaded model; by default the shipped one for the language.
         language: The tag of the language that will be served. By default it is the glossary's, or
             else the one that the checkpoint was trained on.
-        portable: Whether to multiply in 32 bits, which is slower but also runs on ARM and on GPUs.
+        onednn: Whether a `transformer` multiplies in 8 bits, with private operations of oneDNN.
+            That is faster, but needs an x86-64 server that has them, and no GPU.
 
     Returns:
         The new version's folder, numbered one past the highest in `output`.
@@ -169,4 +170,4 @@ def export(
     model = model_for(terms, checkpoint=loaded, language=language)
     from taxorel_tf.serving import export
 
-    return export.export(model, output, portable=portable)
+    return export.export(model, output, onednn=onednn)

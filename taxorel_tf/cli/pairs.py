@@ -63,7 +63,7 @@ def analyze(flags: Namespace) -> None:
 
 def export(flags: Namespace) -> None:
     """Write a SavedModel for TF Serving, and print its folder."""
-    print(taxorel_tf.export(flags.output, checkpoint=model_from(flags), portable=flags.portable))
+    print(taxorel_tf.export(flags.output, checkpoint=model_from(flags), onednn=flags.onednn))
 
 
 def add_commands(commands: Commands) -> None:
@@ -93,7 +93,7 @@ def add_commands(commands: Commands) -> None:
     flags = commands.add(export)
     flags.add_argument("--output", required=True, metavar="DIR", help="gets DIR/<version>/")
     flags.add_argument(
-        "--portable", action="store_true", help="multiply in 32 bits: slower, but not for x86 alone"
+        "--onednn", action="store_true", help="multiply in 8 bits: faster, but for x86-64 alone"
     )
     add_pairs_language(flags)
 

@@ -23,7 +23,7 @@ from taxorel_tf.storage import PathLike, check_writable, replacing
 log = logging.getLogger(__name__)
 
 
-def export(model: Model, output: PathLike, *, portable: bool = False) -> Path:
+def export(model: Model, output: PathLike, *, onednn: bool = False) -> Path:
     """Write `output/<version>/`, one past the highest version there, and return it."""
     _check_destination(Path(output))
     check_writable(output)
@@ -32,7 +32,7 @@ def export(model: Model, output: PathLike, *, portable: bool = False) -> Path:
     if (architecture := model.checkpoint.architecture) not in ARCHITECTURES:
         raise TaxorelError(f"{model.folder}: '{architecture}' is not a Keras model")
     with reading(model.folder / CONFIG, KeyError, TypeError, ValueError):
-        weights = served_weights(model.checkpoint, portable=portable)
+        weights = served_weights(model.checkpoint, onednn=onednn)
     max_senses = model.checkpoint.learned.options["max_senses"]
     dictionary = None
     if max_senses:
@@ -48,8 +48,6 @@ def export(model: Model, output: PathLike, *, portable: bool = False) -> Path:
             raise OSError(error.message) from error
     if "glossary" in _trained_with(model) and model.dictionary.glossary is None:
         log.warning("The model was trained with a glossary; give --glossary to export it too")
-    if weights.rounds_states:
-        log.info("This export runs on x86-64, as TF Serving's image does; --portable runs anywhere")
     return target
 
 

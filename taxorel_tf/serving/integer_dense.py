@@ -3,7 +3,8 @@
 Of TensorFlow's integer products, only oneDNN's convolution is quick on every x86-64 processor:
 `QuantizedMatMul` is slower than 32 bits, and oneDNN's own matrix product is thirty times slower
 without VNNI. The public `QuantizedConv2D` reaches that kernel only while `TF_ENABLE_ONEDNN_OPTS`
-is on, so the kernel is named outright. Every x86-64 build for Linux or Windows has it.
+is on, so the kernel is named outright. It is private, and not in every build, so an export uses
+it only when asked to.
 """
 
 import platform

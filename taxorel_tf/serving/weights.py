@@ -7,6 +7,7 @@ import numpy as np
 
 from taxorel_tf.backend import keras, tf
 from taxorel_tf.checkpoint import Checkpoint
+from taxorel_tf.errors import TaxorelError
 from taxorel_tf.models.backbones import Norm
 from taxorel_tf.models.keras_classifier import restore_network
 from taxorel_tf.models.network import Network
@@ -36,23 +37,26 @@ class IntegerTable(tf.Module):
         return rows * tf.gather(self.scales, indices)
 
 
-def served_weights(checkpoint: Checkpoint, *, portable: bool) -> ServedWeights:
-    """Unless `portable`, a backbone multiplies in 8 bits and rounds as it does in `runtime`."""
+def served_weights(checkpoint: Checkpoint, *, onednn: bool) -> ServedWeights:
+    """With `onednn`, a backbone multiplies in 8 bits and rounds as it does in `runtime`."""
     learned = checkpoint.learned
+    if onednn and not learned.graphs:
+        raise TaxorelError(f"--onednn is for `transformer`, not `{checkpoint.architecture}`")
+    if onednn and not has_integer_products():
+        raise TaxorelError("--onednn needs TensorFlow's x86-64 build for Linux or Windows")
     network = restore_network(checkpoint.architecture, len(checkpoint.labels.names), learned)
-    kept, rounding = network.weights, {}
-    if learned.graphs and not portable and has_integer_products():
-        rounding = roundings(learned.graphs["encoder"].onnx)
+    kept = network.weights
+    rounding = roundings(learned.graphs["encoder"].onnx) if onednn else {}
     arrays = with_integer_weights(learned.arrays) if rounding else learned.arrays
 
     def stand_in(part: Any) -> Any:
         if isinstance(part, keras.Variable) and is_table(part.path) and part.path + SCALE in arrays:
             del kept[part.path]
             return IntegerTable(arrays[part.path], arrays[part.path + SCALE])
-        if isinstance(part, keras.layers.Dense) and (kernel := part.kernel.path) in rounding:
-            del kept[kernel], kept[part.bias.path]
-            stored = arrays[kernel], arrays[kernel + SCALE], arrays[part.bias.path]
-            return IntegerDense(*stored, rounding[kernel])
+        if isinstance(part, keras.layers.Dense) and (matrix := part.kernel.path) in rounding:
+            del kept[matrix], kept[part.bias.path]
+            stored = arrays[matrix], arrays[matrix + SCALE], arrays[part.bias.path]
+            return IntegerDense(*stored, rounding[matrix])
         if isinstance(part, Norm) and rounding:
             return partial(row_norm, part)
         return part
