@@ -28,6 +28,8 @@ def definitions(taxonomy):
     ("name", "text"),
     [
         ("t.txt", f"plant\n  tree\n    oak: {OAK}\n"),
+        ("t.txt", f"plant\n  tree\n    oak\xa0:\xa0{OAK}\n"),
+        ("t.md", f"--- \ntags: ours \n--- \n- plant \n  - tree \n    - oak: {OAK} \n"),
         ("t.txt", f"plant:\n\ttree:\n\t\toak: {OAK}\n"),
         ("t.txt", f"- plant\n  - tree\n    - **oak:** {OAK}\n"),
         ("t.txt", f"1 plant\n  1.1 tree\n    1.1.1 oak – {OAK}\n"),
@@ -59,6 +61,11 @@ def test_each_way_to_write_an_outline_gives_its_tree_and_definition(file, name, 
 def test_a_name_with_a_colon_or_dash_stays_whole(file, children):
     taxonomy = read_taxonomy(file("t.txt", "\n  ".join(["top", *children])))
     assert [concept.term for concept in taxonomy.concepts] == ["top", *children]
+
+
+def test_a_script_without_capitals_has_definitions_too(file):
+    taxonomy = read_taxonomy(file("t.txt", "درخت\n  بلوط: درختی با میوه سخت\n"))
+    assert definitions(taxonomy) == {"بلوط": "درختی با میوه سخت"}
 
 
 def test_definitions_can_be_turned_off(file):

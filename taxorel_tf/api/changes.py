@@ -15,9 +15,8 @@ def changes(decisions: PathLike) -> pd.DataFrame:
         A row for each change: `action`, `id`, `term`, `parent`, `parent_term`, `new_parent` and
         `new_parent_term`. New concepts add `definition` and `synonyms`, and mappings `predicate`.
 
-    >>> changes("tests/fixtures/decisions-v1.json")[["action", "term", "new_parent_term"]]
-      action   term new_parent_term
-    0   move  larch         conifer
+    >>> changes("examples/trees.decisions.json")[["action", "term"]].values.tolist()
+    [['move', 'larch'], ['create', 'yew']]
     """
     from taxorel_tf.review.decisions_file import read_review
     from taxorel_tf.review.exports import changes_table, exported_changes

@@ -94,6 +94,10 @@ class Dictionary:
 
         Returns:
             Each term's senses, commonest first. A term that no source has stands for itself.
+
+        >>> dictionary = Dictionary(glossary={"oak": "a tree with acorns"}, wordnet=False)
+        >>> [senses[0].source for senses in dictionary.senses(["oaks", "elm"]).values()]
+        ['glossary', 'term']
         """
         unknown = dict.fromkeys(terms)
         found = {}

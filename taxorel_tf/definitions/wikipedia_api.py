@@ -41,9 +41,18 @@ _FORMULA = re.compile(r"\n  \n(?: {4}.*\n)+  \n")
 
 
 class WikipediaApi:
-    """`url` is a wiki's api.php, and `contact` tells its keepers how to reach you.
+    """Definitions from a wiki's live API, to give to a `Dictionary`. Making one sends nothing.
 
     Answers, "no such page" among them, are cached for 30 days. A failure raises, and is not.
+
+    Args:
+        url: The wiki's api.php, such as https://en.wikipedia.org/w/api.php.
+        contact: Your e-mail or web address, by which the wiki's operators can reach you.
+
+    >>> from taxorel_tf import Dictionary
+    >>> wiki = WikipediaApi("http://localhost:8080/w/api.php", contact="you@example.org")
+    >>> [source.name for source in Dictionary(wikipedia=[wiki]).sources]
+    ['wordnet', 'wikipedia']
     """
 
     name = "wikipedia"

@@ -29,7 +29,22 @@ _MAX_HOPS = 5
 
 
 class WikipediaIndex:
-    """Finds a title whatever its case, hyphens and accents."""
+    """Definitions from an indexed dump, to give to a `Dictionary`.
+
+    It finds a title whatever its case, hyphens and accents.
+
+    Args:
+        path: The file that data_prep/index_wikipedia.py wrote.
+
+    >>> from tempfile import TemporaryDirectory
+    >>> page = "<title>Oak</title><ns>0</ns><revision><text>An oak is a tree.</text></revision>"
+    >>> with TemporaryDirectory() as folder:
+    ...     dump, index = Path(folder, "dump.xml"), Path(folder, "wikipedia.sqlite")
+    ...     _ = dump.write_text(f"<mediawiki><page>{page}</page></mediawiki>")
+    ...     _ = build_index([dump], index)
+    ...     WikipediaIndex(index).definitions(["oaks"])
+    {'oaks': ['An oak is a tree.']}
+    """
 
     name = "wikipedia"
 

@@ -18,7 +18,7 @@ from taxorel_tf.runtime.compiling import compile_backbone
 from taxorel_tf.runtime.cores import on_all_cores
 from taxorel_tf.runtime.sessions import TOKENS_A_BATCH, Session
 
-_TEXTS_A_QUERY = 8192
+_TEXTS_A_QUERY, _BATCHES_A_COMMIT = 8192, 64
 
 
 class KeptStates(EncoderInputs):
@@ -62,10 +62,15 @@ class KeptStates(EncoderInputs):
         every = self.batches(TOKENS_A_BATCH, unpadded=True)
         batches = [rows[is_missing[rows]] for rows in every if is_missing[rows].any()]
         shown = tqdm(batches, "Encoding", leave=False, delay=2, disable=None)
-        for rows, states in zip(shown, on_all_cores(compute, batches), strict=True):
+        computed = zip(shown, on_all_cores(compute, batches), strict=True)
+        unsaved: dict[bytes, bytes] = {}
+        for number, (rows, states) in enumerate(computed, 1):
             self._keep(rows, states)
             if self._cache:
-                self._cache.put(dict(zip(self._keys(rows), map(bytes, states), strict=True)))
+                unsaved.update(zip(self._keys(rows), map(bytes, states), strict=True))
+                if number % _BATCHES_A_COMMIT == 0 or number == len(batches):
+                    self._cache.put(unsaved)
+                    unsaved.clear()
 
     def _keep(self, rows: np.ndarray, states: np.ndarray) -> None:
         tokens = ranges(self._starts[rows], self.lengths[rows])

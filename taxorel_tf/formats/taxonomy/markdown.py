@@ -22,7 +22,7 @@ _ENTRY = re.compile(
     rf"(?P<prose>(?:{_BLANKS}(?(heading)|(?=\r?\n[ \t])))?{_PARAGRAPH})?",
     re.MULTILINE,
 )
-_FRONT_MATTER = re.compile(r"---\r?\n\w+:.*?\n---\s", re.DOTALL)
+_FRONT_MATTER = re.compile(r"--- *\r?\n\w+:.*?\n---\s", re.DOTALL)
 _NUMBERED = re.compile(rf"(?:{_NUMBER}|\d{{1,4}}) +(?=\S)")
 UNDERLINED = re.compile(r"^[^\s#*+`|-].*\n(?:===+|---+) *$", re.MULTILINE)
 

@@ -7,7 +7,7 @@ from taxorel_tf.formats.taxonomy.grid import are_codes
 
 _SEPARATORS = (": ", " - ", " – ", " — ")
 _COLON_IN_BOLD = re.compile(r"^(\*\*|__)([^*_]+):\1")
-_WRAPPED = re.compile(r"(?P<sign>\*\*|__|[*_`])(?P<inner>.+)(?P=sign)|\[(?P<text>.+)\]\(\S+\)")
+_WRAPPED = re.compile(r"(?P<sign>\*\*|__|[*_`])(?P<inner>.+)(?P=sign)|\[(?P<text>[^\]]+)\]\(\S+\)")
 _LEAST_SHARE = 0.1
 
 
@@ -15,9 +15,9 @@ def split_definitions(
     lines: Sequence[str], parents: Sequence[int | None], *, may_split: bool
 ) -> tuple[list[str], list[str], str]:
     """The terms, their definitions, and what parts the two; "" if the lines are only terms."""
-    lines = [_COLON_IN_BOLD.sub(r"\1\2\1:", line) for line in lines]
-    separator = max(_SEPARATORS, key=lambda one: sum(one in line for line in lines))
-    terms, _, definitions = zip(*(f"{line} ".partition(separator) for line in lines), strict=True)
+    spaced = [_COLON_IN_BOLD.sub(r"\1\2\1:", line).replace("\xa0", " ") + " " for line in lines]
+    separator = max(_SEPARATORS, key=lambda one: sum(one in line for line in spaced))
+    terms, _, definitions = zip(*(line.partition(separator) for line in spaced), strict=True)
     terms, definitions = [*map(_plain, terms)], [*map(str.strip, definitions)]
     split = [pair for pair in zip(terms, definitions, strict=True) if pair[1]]
     defined = sum(_reads_as_definition(*pair) for pair in split)
@@ -37,7 +37,8 @@ def split_definitions(
 def _reads_as_definition(term: str, text: str) -> bool:
     """A subtitle is short, or has a capital on nearly every word."""
     words = text.split()
-    return len(text) > len(term) and 3 * sum(word[0].islower() for word in words) > len(words) > 2
+    uncapitalised = sum(word[0].isalpha() and not word[0].isupper() for word in words)
+    return len(text) > len(term) and 3 * uncapitalised > len(words) > 2
 
 
 def _plain(term: str) -> str:
