@@ -36,8 +36,10 @@ class EncodedSenses:
         self.encodings = encoder.encode(senses)
         self.wording = Wording(senses, self.size if known is None else known, encoder.language)
         self.roles = {name: self.encodings[name].astype(np.float32) for name in ("child", "parent")}
+        # Past the width of `meaning`, a model's `child` holds the text's tokens, not its kind.
+        width = self.encodings["meaning"].shape[1]
         self.vectors = {
-            view: self.centred(self.encodings[feature])
+            view: self.centred(self.encodings[feature][:, : width if view == "kind" else None])
             for view, feature in _VIEWS.items()
             if feature in (self.encodings.dtype.names or ())
         }
