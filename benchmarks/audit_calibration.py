@@ -1,99 +1,95 @@
 """The audit's rules and thresholds, from what curators did and from scores that are held out."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from audit_examples import Example, Sample
 from audit_tasks import EDGE, LEFT, among
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from taxorel_tf.curation.audit.change_scores import judged_changes
 from taxorel_tf.curation.audit.context_features import removal_features
+from taxorel_tf.curation.audit.denials import with_denials
 from taxorel_tf.curation.audit.edge_features import compare
-from taxorel_tf.curation.audit.edge_findings import (
-    NOTES_AN_EDGE,
-    WARNINGS_AN_EDGE,
-    with_denials,
-    with_levels,
-)
+from taxorel_tf.curation.audit.edge_findings import NOTES_AN_EDGE, with_levels
 from taxorel_tf.curation.audit.edge_scores import judged_absent, judged_edges
-from taxorel_tf.curation.audit.fault_rate import chance_of_fault, either, fault_rate
+from taxorel_tf.curation.audit.fault_rate import chance_of_fault, with_scores
 from taxorel_tf.curation.audit.judges import Judges, Thresholds
 from taxorel_tf.curation.audit.missing_edges import MISSING_AN_EDGE, proposable, worth_proposing
+from taxorel_tf.curation.audit.offers import ACCEPTED
 from taxorel_tf.curation.features.candidate_table import PAIR
 from taxorel_tf.curation.learning.fitting import Rule, refined, yes_or_no_loss
 
-STIFFNESS = 10.0
+# History is noisy, so its rules are held closer to zero than the rule for planted changes.
+STIFFNESS, STIFFNESS_FOR_CHANGES = 30.0, 3.0
 # One decision about a parent moves many children, so each of those counts for less.
-REORGANISED_WEIGHT = 0.3
-# A threshold admits this many times what its cap does, since scores shift between taxonomies.
-SLACK = 3
-# How many sound edges may be firmly denied, and how many right changes get a warning.
-DENIED_SHARE, FALSE_ALARMS = 0.02, 0.03
+FATE_WEIGHTS = {"kept": 1, "removed": 1, "reorganised": 0.4}
+# Scores shift between taxonomies, so a threshold admits this many times its cap in each of them.
+SLACK = 2
+# The shares of sound edges that may be firmly denied or pass for paraphrases, and of right
+# changes that may get a warning.
+DENIED_SHARE, PARAPHRASE_SHARE, FALSE_ALARMS = 0.02, 0.002, 0.03
 PLANTED_RATE, PLANTED_PRECISION = 0.05, 0.93
-WRONG_CHANGES = 0.1
+WRONG_CHANGES, PRIOR_FINDINGS = 0.1, 4
+# These are chosen, not fitted.
+CHOSEN = {"damaged": 0.02, "worse": 2.0, "accepted": 0.8, "offered": 0.02, "suggested": 0.25}
+
+
+class Trial(NamedTuple):
+    """One taxonomy's `rows`, each with `is_real` and a `weight`, and their `features`."""
+
+    example: Example
+    rows: pd.DataFrame
+    features: pd.DataFrame
 
 
 def calibrated(found: Sequence[Example], held_out: Mapping[str, Judges]) -> dict[str, Any]:
     """The fields of `Judges` that are not networks."""
     whole = [(example, held_out[example.source]) for example in found if example.history]
-    tables = (
-        [pd.concat(tables, keys=range(len(whole))) for tables in zip(*parts, strict=True)]
-        for parts in ([make(*one) for one in whole] for make in (_edges, _absent, _changes))
-    )
-    (edges, edge_features, planted), (absent, absent_features), (changes, change_features) = tables
-    sources = pd.Series([example.source for example, _ in whole])
-    slices = sources.map(sources.value_counts()).to_numpy()
-
-    def fitted(table: pd.DataFrame, features: pd.DataFrame) -> Rule:
-        weights = table["weight"].to_numpy() / slices[table.index.codes[0]]
-        loss = yes_or_no_loss(table["is_real"].to_numpy(), weights, 0)
-        rule = refined(Rule({}), features, loss, STIFFNESS)
-        table["score"] = either(table["gross"].to_numpy(), expit(rule(features)))
-        return rule
-
+    edges, absent, changes = ([make(*one) for one in whole] for make in (_edges, _absent, _changes))
     rules = {
-        "removed": fitted(edges, edge_features),
-        "gained": fitted(absent, absent_features),
-        "changed": fitted(changes, change_features),
+        "removed": _rule(edges),
+        "gained": _rule(absent),
+        "changed": _rule(changes, STIFFNESS_FOR_CHANGES),
     }
-    right, wrong = (changes["score"][changes["is_real"] == is_so] for is_so in (False, True))
-    sure, precision = _sure(planted)
-    sizes = edges.groupby(level=0).size()
 
-    def typical(table: pd.DataFrame, cap: float) -> float:
-        """The lowest score within the slackened cap, in the median taxonomy."""
-        counts = np.ceil(SLACK * cap * sizes).astype(int)
-        return np.median([table["score"][n].nlargest(count).min() for n, count in counts.items()])
+    sure, precision = _sure(pd.concat(_planted(*one) for one in whole))
+    present = _scored(edges, "misplaced")
+    open_pairs = [
+        proposable(example.sound.taxonomy, example.sound.encoded, rows, sure / 2)
+        for (example, _), rows in zip(whole, _scored(absent, "dropped"), strict=True)
+    ]
+    changed = pd.concat(
+        one.rows.assign(score=expit(rules["changed"](one.features))) for one in changes
+    )
+    right, wrong = (changed["score"][changed["is_real"] == is_so] for is_so in (False, True))
 
+    def floor(tables: list[pd.DataFrame], cap: float) -> float:
+        return min(
+            table["score"].nlargest(int(SLACK * cap * len(rows)) + 1).min()
+            for table, rows in zip(tables, present, strict=True)
+        )
+
+    pooled = pd.concat(present)
     thresholds = Thresholds(
         sure=sure,
-        warning=typical(edges, WARNINGS_AN_EDGE),
-        note=typical(edges, NOTES_AN_EDGE),
-        missing=typical(absent, MISSING_AN_EDGE),
+        likely=sure / 2,
+        sure_missing=(1 + sure) / 2,
+        doubtful=floor(present, NOTES_AN_EDGE),
+        missing=floor(open_pairs, MISSING_AN_EDGE),
         change=right.quantile(1 - FALSE_ALARMS),
-        denied=float(np.clip(edges["is_a"].quantile(DENIED_SHARE), 0.2, 0.3)),
         change_note=right.quantile(1 - 2 * FALSE_ALARMS),
-        worse=2.0,
-        accepted=0.8,
-        offered=0.02,
-        suggested=0.25,
+        denied=np.clip(pooled["is_a"].quantile(DENIED_SHARE), 0.2, 0.3),
+        paraphrase=pooled["paraphrase"].quantile(1 - PARAPHRASE_SHARE),
+        **CHOSEN,
     )
-    sounds = [example.sound for example, _ in whole]
-    listed = pd.concat(
-        with_levels(with_denials(one.taxonomy, one.encoded, edges.loc[n], thresholds), thresholds)
-        for n, one in enumerate(sounds)
+    counts = pd.concat(
+        _listed(example, rows, pairs, thresholds)
+        for (example, _), rows, pairs in zip(whole, present, open_pairs, strict=True)
     )
-    by_level = listed[listed["weight"] > 0].groupby("level")["is_real"].mean()
-    proposed = pd.concat(
-        worth_proposing(absent.loc[n], one.encoded, thresholds) for n, one in enumerate(sounds)
-    )
-    shares = {
-        "warning": by_level["warning"],
-        "note": by_level["note"],
-        "missing": proposed["is_real"].mean(),
+    shares = _real_shares(counts) | {
         "planted": precision,
         "wrong changes": (wrong >= thresholds.change).mean(),
         "right changes": (right >= thresholds.change).mean(),
@@ -104,44 +100,89 @@ def calibrated(found: Sequence[Example], held_out: Mapping[str, Judges]) -> dict
     }
 
 
-def _edges(example: Example, judges: Judges) -> list[pd.DataFrame]:
-    """The present edges, their features, and present and planted edges as in a damaged copy."""
+def _rule(trials: Sequence[Trial], stiffness: float = STIFFNESS) -> Rule:
+    """Each taxonomy has its own rate of change, and the rule gets the median one.
+
+    A common rate would let the weights explain which taxonomy was revised most, and not which edge.
+    """
+    sources = pd.Series([one.example.source for one in trials])
+    slices, sizes = sources.map(sources.value_counts()), [len(one.rows) for one in trials]
+    rates = logit([np.average(one.rows["is_real"], weights=one.rows["weight"]) for one in trials])
+    rows = pd.concat(one.rows for one in trials)
+    weights = rows["weight"].to_numpy() / np.repeat(slices.to_numpy(), sizes)
+    loss = yes_or_no_loss(rows["is_real"].to_numpy(), weights, np.repeat(rates, sizes))
+    rule = refined(Rule({}), pd.concat(one.features for one in trials), loss, stiffness)
+    return rule._replace(bias=rule.bias + float(np.median(rates)))
+
+
+def _scored(trials: Sequence[Trial], log_ratio: str) -> list[pd.DataFrame]:
+    """Each taxonomy's rows, as scored by a rule that was fitted without its source."""
+    scored = []
+    for example, rows, features in trials:
+        rule = _rule([one for one in trials if one.example.source != example.source])
+        scored.append(with_scores(rows, log_ratio, rule(features), CHOSEN["damaged"]))
+    return scored
+
+
+def _listed(
+    example: Example, edges: pd.DataFrame, absent: pd.DataFrame, thresholds: Thresholds
+) -> pd.DataFrame:
+    """Each finding whose fate is known: its `level`, whether it `is_real`, and its `source`."""
+    taxonomy, encoded = example.sound.taxonomy, example.sound.encoded
+    edges = with_levels(with_denials(taxonomy, encoded, edges, thresholds), thresholds)
+    missing = worth_proposing(absent, encoded, thresholds).assign(level="missing")
+    listed = pd.concat([edges, missing]).query("level != '' and weight > 0")
+    return listed[["level", "is_real"]].assign(source=example.source)
+
+
+def _real_shares(listed: pd.DataFrame) -> dict[str, float]:
+    """A source has few findings of a level, so its share is drawn towards that of all it has."""
+    counts = listed.groupby(["level", "source"])["is_real"].agg(["sum", "size"])
+    overall = listed.groupby("source")["is_real"].mean().reindex(counts.index, level="source")
+    shares = (counts["sum"] + PRIOR_FINDINGS * overall) / (counts["size"] + PRIOR_FINDINGS)
+    table = shares.groupby("level").agg(median="median", least="min", most="max")
+    table["pooled"] = listed.groupby("level")["is_real"].mean()
+    return {" ".join(names): share for names, share in table.stack().items()}
+
+
+def _edges(example: Example, judges: Judges) -> Trial:
     sound = example.sound
+    present = sound.edges.loc[sound.edges["kind"] == "present", PAIR]
     scores = judges.ranker(sound.table.features)
-    features = compare(sound.encoded, sound.table, scores, sound.edges)
-    tried = sound.edges.assign(misplaced=judges.misplaced(features))
-    present = tried.loc[tried["kind"] == "present", PAIR]
     edges = judged_edges(sound.encoded, judges, sound.table, scores, present)
     fates = _with_ids(sound, edges).merge(example.history.edges.drop_duplicates(EDGE), how="left")
-    weights = {"kept": 1, "removed": 1, "reorganised": REORGANISED_WEIGHT}
-    misplaced = edges["misplaced"].to_numpy()
     edges = edges.assign(
-        gross=chance_of_fault(misplaced, fault_rate(misplaced)),
-        is_real=fates["fate"].isin(LEFT).to_numpy(),
-        weight=fates["fate"].map(weights).fillna(0).to_numpy(),
+        is_real=fates["fate"].isin(LEFT), weight=fates["fate"].map(FATE_WEIGHTS).fillna(0)
     )
+    return Trial(example, edges, removal_features(sound.encoded, sound.patterns, edges))
+
+
+def _planted(example: Example, judges: Judges) -> pd.DataFrame:
+    """Present and planted edges, weighted as in a damaged copy."""
+    sound = example.sound
     totals = {"present": 1 - PLANTED_RATE, "near": PLANTED_RATE / 2, "far": PLANTED_RATE / 2}
-    tried["weight"] = tried["kind"].map(pd.Series(totals) / tried["kind"].value_counts())
-    return [edges, removal_features(sound.encoded, edges), tried.dropna()]
+    edges = sound.edges[sound.edges["kind"].isin(totals)]
+    features = compare(sound.encoded, sound.table, judges.ranker(sound.table.features), edges)
+    weights = edges["kind"].map(pd.Series(totals) / edges["kind"].value_counts())
+    return edges.assign(misplaced=judges.misplaced(features), weight=weights)
 
 
-def _absent(example: Example, judges: Judges) -> list[pd.DataFrame]:
+def _absent(example: Example, judges: Judges) -> Trial:
     sound = example.sound
     scores = judges.ranker(sound.table.features)
     absent, features = judged_absent(sound.encoded, judges, sound.patterns, sound.table, scores)
-    dropped = absent["dropped"].to_numpy()
-    gross = chance_of_fault(dropped, fault_rate(dropped))
-    absent = proposable(sound.taxonomy, sound.encoded, absent.assign(gross=gross, score=dropped))
     is_real = among(_with_ids(sound, absent), example.history.gained)
-    return [absent.assign(is_real=is_real, weight=1.0), features.loc[absent.index]]
+    is_open = absent["is_a"] >= ACCEPTED
+    return Trial(example, absent.assign(is_real=is_real, weight=is_open * 1.0), features)
 
 
-def _changes(example: Example, judges: Judges) -> list[pd.DataFrame]:
+def _changes(example: Example, judges: Judges) -> Trial:
     encoded, changed = example.changed
     edges, features, _ = judged_changes(encoded, judges, changed)
     is_wrong = edges["is_wrong"]
     odds = WRONG_CHANGES / (1 - WRONG_CHANGES) * (~is_wrong).sum() / is_wrong.sum()
-    return [edges.assign(is_real=is_wrong, weight=np.where(is_wrong, odds, 1), gross=0), features]
+    rows = edges.assign(is_real=is_wrong, weight=np.where(is_wrong, odds, 1))
+    return Trial(example, rows, features)
 
 
 def _with_ids(sample: Sample, edges: pd.DataFrame) -> pd.DataFrame:

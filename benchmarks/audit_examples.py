@@ -1,6 +1,6 @@
 """What the audit's judges learn from: real taxonomies, parts of them, and edges planted in both."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -21,9 +21,9 @@ from taxorel_tf.taxonomy.releases import Releases
 
 # Slices of one source teach much the same, so the smallest are taken, up to this many edges.
 EDGES_A_SOURCE = 5000
-CHILDREN_PLANTED, DROPPED_SHARE = 1200, 0.12
+CHILDREN_PLANTED, DROPPED_SHARE, LIFTED_TOGETHER = 1200, 0.12, 0.3
 BRANCHES_A_TAXONOMY, BRANCH_SIZES = 6, (15, 120)
-CONCEPTS_A_LOOSE_SOURCE, SIBLINGS_KEPT = 350, 10
+LOOSE_BRANCH_SIZE, SIBLINGS_KEPT = 350, 10
 
 
 @dataclass
@@ -63,32 +63,45 @@ def training_histories(data: Path) -> Iterator[tuple[str, History]]:
             yield source, history
 
 
-def loose_taxonomies(data: Path) -> Iterator[tuple[str, Taxonomy]]:
+def loose_taxonomies(data: Path, language: str) -> Iterator[tuple[str, Taxonomy]]:
     """The corpus's thesauri and product trees, of which history has none."""
     listed = read_tsv(data / "corpus/SOURCES.tsv")
-    for name in listed["name"][listed["edge_kind"].str.startswith("loose")]:
-        table = read_tsv(data / f"corpus/{name}.tsv.gz").query("language == 'en'")
+    has_language = listed["languages"].str.split("|").map(lambda tags: language in tags)
+    for name in listed["name"][listed["edge_kind"].str.startswith("loose") & has_language]:
+        table = read_tsv(data / f"corpus/{name}.tsv.gz")
+        table = table[table["language"] == language]
         table = table.assign(parent=table["parents"].str.split("|")).explode("parent")
         yield name, read_taxonomy(table[["id", "term", "definition", "parent"]])
 
 
-def examples(data: Path, encoder: Encoder) -> Iterator[Example]:
+def examples(data: Path, encoders: Mapping[str, Encoder]) -> Iterator[Example]:
+    """`encoders` has one for "en", which is the language of all histories, and any for others."""
     random = np.random.default_rng(0)
 
-    def samples(taxonomy: Taxonomy) -> tuple[Sample, Sample]:
+    def samples(taxonomy: Taxonomy, language: str = "en") -> tuple[Sample, Sample]:
+        encoder = encoders[language]
         return _sound(taxonomy, encoder, random), _damaged(taxonomy, encoder, random)
+
+    def small_branch(taxonomy: Taxonomy) -> Taxonomy:
+        return _branch(taxonomy, int(np.exp(random.uniform(*np.log(BRANCH_SIZES)))), random)
 
     for source, history in training_histories(data):
         taxonomy = read_taxonomy(history.taxonomy)
-        yield Example(source, *samples(taxonomy), history, _changed(taxonomy, history, encoder))
+        changed = _changed(taxonomy, history, encoders["en"])
+        yield Example(source, *samples(taxonomy), history, changed)
         for number in range(BRANCHES_A_TAXONOMY):
-            branch = _branch(taxonomy, int(np.exp(random.uniform(*np.log(BRANCH_SIZES)))), random)
+            branch = small_branch(taxonomy)
             if number % 2:
                 names = [replace(concept, definition="") for concept in branch.concepts]
                 branch = replace(branch, concepts=names)
             yield Example(source, *samples(branch))
-    for source, taxonomy in loose_taxonomies(data):
-        yield Example(source, *samples(_branch(taxonomy, CONCEPTS_A_LOOSE_SOURCE, random)))
+    for language in encoders:
+        for source, taxonomy in loose_taxonomies(data, language):
+            # In another language, one small branch is all that a source gives.
+            branches = [small_branch(taxonomy)]
+            if language == "en":
+                branches += [small_branch(taxonomy), _branch(taxonomy, LOOSE_BRANCH_SIZE, random)]
+            yield from (Example(source, *samples(branch, language)) for branch in branches)
 
 
 def _sample(
@@ -114,26 +127,46 @@ def _sound(taxonomy: Taxonomy, encoder: Encoder, random: np.random.Generator) ->
     pairs = sample.table.pairs
     alike = pairs[pairs["is_candidate"] & pairs["child"].isin(chosen)]
     alike = alike[~encoded.graph.is_under(alike["child"], alike["parent"])][PAIR]
-    alike = alike.sample(frac=1, random_state=random).drop_duplicates("child")
-    alike = present.drop(columns="parent").merge(alike).drop_duplicates("child")
+    alike = alike.sample(frac=1, random_state=random)
+    features = sample.table.features.loc[alike.index]
+    is_named, has_head = features["whole parent in term"] > 0, features["same head"] > 0
+    is_mentioned = features["whole parent in definition"] > 0
+
+    def drawn(is_so: pd.Series | slice) -> pd.DataFrame:
+        chosen = alike[is_so].drop_duplicates("child")
+        return present.drop(columns="parent").merge(chosen).drop_duplicates("child")
+
     edges = [
         present.assign(kind="present"),
         planted,
-        alike[::2].assign(kind="alike"),
-        alike[1::2].assign(kind="second", stands_for=-1),
+        drawn(slice(None))[::2].assign(kind="alike"),
+        drawn(has_head & ~is_named)[::2].assign(kind="same head"),
+        drawn(slice(None))[1::2].assign(kind="second", stands_for=-1),
+        drawn(is_mentioned & ~is_named)[::2].assign(kind="mentioned", stands_for=-1),
     ]
     return replace(sample, edges=pd.concat(edges, ignore_index=True))
 
 
 def _damaged(taxonomy: Taxonomy, encoder: Encoder, random: np.random.Generator) -> Sample:
-    """Some children lose one of several parents, or are lifted from their only one."""
+    """Some children lose one of several parents, or are lifted from their only one.
+
+    They are lifted by one level or two, and often with some siblings, which then vouch for them.
+    """
     graph, edges, dropped = Graph.of(taxonomy), set(map(tuple, taxonomy.edges.tolist())), {}
     for child, parent in random.permutation(graph.edges).tolist():
-        is_only = len(graph.parents[child]) == 1
-        if child not in dropped and (graph.parents[parent] or not is_only):
-            dropped[child] = parent
-            edges.remove((child, parent))
-            edges.update((child, above) for above in graph.parents[parent] if is_only)
+        group, above = [child], []
+        if len(graph.parents[child]) == 1:
+            if not (above := graph.parents[parent]):
+                continue
+            if random.random() < 0.5:
+                above = graph.parents[above[0]] or above
+            if random.random() < LIFTED_TOGETHER:
+                siblings = [one for one in graph.children[parent] if len(graph.parents[one]) == 1]
+                group += random.permutation(siblings)[: min(3, len(siblings) // 2)].tolist()
+        for one in sorted(set(group).difference(dropped)):
+            dropped[one] = parent
+            edges.remove((one, parent))
+            edges.update((one, higher) for higher in above)
         if len(dropped) >= DROPPED_SHARE * len(graph.edges):
             break
     damaged = replace(taxonomy, edges=np.array(sorted(edges)))

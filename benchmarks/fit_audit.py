@@ -1,6 +1,6 @@
 """Fit the audit's judges and thresholds to a model, and write them into its checkpoint.
 
-    python benchmarks/fit_audit.py --checkpoint=DIR --data=DIR
+    python benchmarks/fit_audit.py --checkpoint=DIR --data=DIR [--languages de fr ja]
 
 It learns from DIR/history/train and parts of DIR/corpus. Whatever is calibrated sees only scores
 from networks that did not learn from the same source.
@@ -21,8 +21,9 @@ import taxorel_tf
 from taxorel_tf.checkpoint.curation import write_curation
 from taxorel_tf.cli.running import Parser, run_main
 from taxorel_tf.curation.audit.context_features import absent_edges
-from taxorel_tf.curation.audit.edge_features import compare, rows_of
+from taxorel_tf.curation.audit.edge_features import compare
 from taxorel_tf.curation.audit.judges import JOB, Judges, Thresholds
+from taxorel_tf.curation.audit.pair_rows import rows_of
 from taxorel_tf.curation.encodings import Encoder
 from taxorel_tf.curation.features.candidate_table import PAIR
 from taxorel_tf.curation.learning.fitting import Rule, choice_loss, yes_or_no_loss
@@ -30,8 +31,15 @@ from taxorel_tf.curation.learning.network import Network, fit_network
 
 FOLDS = 3
 # Each kind's share of the planted edges' weight, and that weight beside the sound edges'.
-PLANTED, PLANTED_ODDS = {"near": 0.4, "far": 0.35, "alike": 0.15, "second": 0.1}, 0.3
-DROPPED_ODDS = 0.1
+PLANTED = {
+    "near": 0.4,
+    "far": 0.33,
+    "alike": 0.1,
+    "same head": 0.05,
+    "second": 0.07,
+    "mentioned": 0.05,
+}
+PLANTED_ODDS, DROPPED_ODDS = 0.3, 0.1
 # A model that is fine-tuned from this one may have other labels, and no word vectors.
 OPTIONAL_FEATURES = r"(lead in )?(relation |word\b)"
 
@@ -78,7 +86,7 @@ def absent_table(example: Example, ranker: Network) -> pd.DataFrame:
     return pd.concat(tables)
 
 
-def fit_ratio(table: pd.DataFrame, faults: dict[str, float], odds: float, members: int) -> Network:
+def fit_ratio(table: pd.DataFrame, faults: dict[str, float], odds: float, units: int) -> Network:
     """The log-likelihood ratio of a fault, from a table with each row's `kind`."""
     kinds = table["kind"]
     is_fault = kinds.isin(faults).to_numpy()
@@ -88,8 +96,10 @@ def fit_ratio(table: pd.DataFrame, faults: dict[str, float], odds: float, member
         table.drop(columns=["kind", "source"]),
         np.arange(len(table)),
         lambda rows: yes_or_no_loss(is_fault[rows], weights[rows], np.log(odds)),
-        units=24,
-        members=members,
+        units=units,
+        members=1,
+        epochs=12,
+        decay=0.5,
     )
 
 
@@ -100,22 +110,32 @@ def fit_judges(found: Sequence[Example]) -> Judges:
         for table in (edge_table, absent_table)
     )
 
-    def without(sources: Sequence[str], members: int) -> Judges:
-        misplaced = fit_ratio(edges[~edges["source"].isin(sources)], PLANTED, PLANTED_ODDS, members)
+    def without(sources: Sequence[str]) -> Judges:
+        misplaced = fit_ratio(edges[~edges["source"].isin(sources)], PLANTED, PLANTED_ODDS, 64)
         others = absent[~absent["source"].isin(sources)]
-        dropped = fit_ratio(others, {"dropped": 1}, DROPPED_ODDS, 1)
-        return Judges(ranker, misplaced, dropped, *[Rule({})] * 3, Thresholds(*[0.0] * 11), {})
+        dropped = fit_ratio(others, {"dropped": 1}, DROPPED_ODDS, 24)
+        return Judges(
+            ranker,
+            misplaced,
+            dropped,
+            *[Rule({})] * 3,
+            Thresholds(*[0.0] * len(Thresholds._fields)),
+            {},
+        )
 
     sources, held_out = sorted({example.source for example in found}), {}
     for fold in range(FOLDS):
-        held_out |= dict.fromkeys(sources[fold::FOLDS], without(sources[fold::FOLDS], 1))
-    return replace(without([], 2), **calibrated(found, held_out))
+        held_out |= dict.fromkeys(sources[fold::FOLDS], without(sources[fold::FOLDS]))
+    return replace(without([]), **calibrated(found, held_out))
 
 
 def main(flags: Namespace) -> None:
     logging.getLogger("taxorel_tf").setLevel(logging.WARNING)
-    encoder = Encoder(taxorel_tf.load(flags.checkpoint, language="en"))
-    judges = fit_judges(list(examples(Path(flags.data), encoder)))
+    encoders = {
+        language: Encoder(taxorel_tf.load(flags.checkpoint, language=language))
+        for language in ["en", *flags.languages]
+    }
+    judges = fit_judges(list(examples(Path(flags.data), encoders)))
     write_curation({JOB: judges.to_json()}, Path(flags.checkpoint))
     print(judges.thresholds, judges.real_shares, sep="\n")
 
@@ -124,4 +144,7 @@ if __name__ == "__main__":
     parser = Parser(description=__doc__, formatter_class=RawDescriptionHelpFormatter)
     parser.add_argument("--checkpoint", required=True, metavar="DIR")
     parser.add_argument("--data", required=True, metavar="DIR", help="holds history/ and corpus/")
+    parser.add_argument(
+        "--languages", nargs="+", default=[], metavar="TAG", help="also learn from these"
+    )
     run_main(main, parser)

@@ -7,7 +7,9 @@ import pandas as pd
 from scipy.special import expit
 
 from taxorel_tf.curation.audit.change_scores import judged_changes, judged_pairs
-from taxorel_tf.curation.audit.edge_findings import doubtful_edges, unjudged_edges, with_denials
+from taxorel_tf.curation.audit.denials import with_denials
+from taxorel_tf.curation.audit.edge_findings import doubtful_edges, unjudged_edges
+from taxorel_tf.curation.audit.frames import without_frames
 from taxorel_tf.curation.audit.judges import Judges
 from taxorel_tf.curation.audit.missing_edges import parentless, roots_of
 from taxorel_tf.curation.audit.offers import Offers, Proposals
@@ -55,7 +57,7 @@ def _changed_edges(
     edges["score"] = expit(judges.changed(features))
     edges = with_denials(taxonomy, encoded, edges, thresholds)
     is_warning = edges["score"] >= thresholds.change
-    is_listed = (edges["score"] >= thresholds.change_note) | edges["is_denied"]
+    is_listed = (edges["score"] >= thresholds.change_note) | (edges["reason"] != "")
     # An edge that was as odd before its words changed, or that was true before, is no new fault.
     is_old = edges["was_implied"].to_numpy().copy()
     reworded = np.flatnonzero(is_listed & (edges["change"] == "reworded"))
@@ -73,7 +75,8 @@ def _is_worse(
     """Whether each reworded edge fits much worse than it did in its earlier words."""
     is_worse = np.ones(len(edges), bool)
     if len(edges):
-        earlier = EncodedTaxonomy(releases.earlier, encoded.encoder)
+        encoder = encoded.encoder
+        earlier = EncodedTaxonomy(without_frames(releases.earlier, encoder), encoder)
         pairs = pd.DataFrame(releases.earlier_index[edges[PAIR].to_numpy()], columns=PAIR)
         before = pairs.merge(judged_pairs(earlier, judges, pairs), how="left")["misplaced"]
         is_worse = ~(edges["misplaced"].to_numpy() < before.to_numpy() + judges.thresholds.worse)
@@ -103,7 +106,11 @@ def _lost_edges(
     # A parent that is misspelt has its own finding.
     lost = lost[~lost["child"].isin([child for child, _ in taxonomy.unknown_parents])]
     lost = lost[~encoded.graph.is_under(lost["parent"], lost["child"])]
-    lost = lost.merge(judged_pairs(encoded, judges, lost), how="left")
+    # It fitted if it does so beside the parent that remains, or in its stead.
+    remaining = [next(iter(encoded.graph.parents[child]), -1) for child in lost["child"]]
+    ways = pd.concat([lost.assign(stands_for=-1), lost.assign(stands_for=np.array(remaining, int))])
+    best = judged_pairs(encoded, judges, ways).groupby(PAIR, as_index=False)["misplaced"].min()
+    lost = lost.merge(best, how="left")
     lost = lost.assign(score=expit(-lost["misplaced"].fillna(0)), is_last=lost["child"].isin(roots))
     for edge in lost[lost["is_last"] | (lost["score"] >= 0.5)].itertuples():
         child, parent = taxonomy.concepts[edge.child].term, taxonomy.concepts[edge.parent].term

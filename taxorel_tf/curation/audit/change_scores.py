@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from taxorel_tf.curation.audit.edge_features import rows_of
 from taxorel_tf.curation.audit.edge_scores import judged_edges, offers, ranked
 from taxorel_tf.curation.audit.judges import Judges
+from taxorel_tf.curation.audit.pair_rows import rows_of
 from taxorel_tf.curation.features.candidate_table import PAIR, joined
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
 from taxorel_tf.curation.features.text import as_table

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from taxorel_tf.curation.audit.edge_features import best_rows
 from taxorel_tf.curation.audit.name_patterns import NamePatterns
+from taxorel_tf.curation.audit.pair_rows import best_rows
 from taxorel_tf.curation.features.candidate_table import PAIR, CandidateTable
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
 from taxorel_tf.curation.features.text import as_table
@@ -12,11 +12,13 @@ from taxorel_tf.curation.learning.fitting import log_shares
 from taxorel_tf.curation.matrices import cosines, divided, paired, strongest
 
 _ABSENT_A_CHILD, _PARENTS_FOLLOWED = 3, 3
-_MAX_PARENTS, _MAX_CHILDREN = 4, 20
-_GAIN_FEATURES = ["words in lineage", "rewrite consistency", "children", "siblings"]
+_MAX_PARENTS, _FLOOR = 4, 2e-4
+_GAIN_FEATURES = ["all words in lineage", "rewrite consistency", "siblings"]
 
 
-def removal_features(encoded: EncodedTaxonomy, edges: pd.DataFrame) -> pd.DataFrame:
+def removal_features(
+    encoded: EncodedTaxonomy, patterns: NamePatterns, edges: pd.DataFrame
+) -> pd.DataFrame:
     """`edges` has all present ones, with the log-odds `misplaced`. Faults come in families."""
     child, parent = edges[PAIR].to_numpy().T
     misplaced = (edges["misplaced"] - edges["misplaced"].mean()).to_numpy()
@@ -24,13 +26,17 @@ def removal_features(encoded: EncodedTaxonomy, edges: pd.DataFrame) -> pd.DataFr
     def among_the_others(family: np.ndarray) -> np.ndarray:
         return (np.bincount(family, misplaced)[family] - misplaced) / np.bincount(family)[family]
 
+    has_head = encoded.wording.heads[child] == encoded.wording.heads[parent]
     features = as_table(
         {
             "misplaced": misplaced,
             "siblings misplaced": among_the_others(parent),
             "co-parents misplaced": among_the_others(child),
             "parents": np.log(np.diff(encoded.up.indptr)[child].clip(max=_MAX_PARENTS)),
-            "children": np.log1p(encoded.child_counts[child].clip(max=_MAX_CHILDREN)),
+            "another head than usual": ~has_head * has_head.mean(),
+            "part or whole": np.log(edges["part"].to_numpy() + _FLOOR),
+            "rewrite consistency": patterns.features(child, parent)["rewrite consistency"],
+            "expected": edges["expected"].to_numpy(),
         }
     )
     # Only what sets an edge apart within its taxonomy carries over to another.

@@ -3,12 +3,15 @@
 import numpy as np
 import pandas as pd
 
+from taxorel_tf.curation.audit.pair_rows import best_rows, rows_of
+from taxorel_tf.curation.audit.relatives import beside_branches, beside_siblings
 from taxorel_tf.curation.features.candidate_table import PAIR, CandidateTable
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
-from taxorel_tf.curation.features.text import Columns, as_table, relations
-from taxorel_tf.curation.matrices import cosines, indices_in_runs, paired, strongest
+from taxorel_tf.curation.features.text import Columns, as_table
+from taxorel_tf.curation.matrices import cosines, paired, strongest
 
-_ALTERNATIVES, _CO_PARENTS, _SIBLINGS = 8, 3, 8
+_ALTERNATIVES, _CO_PARENTS = 8, 3
+_LEADS = ["is_a", "fit", "meaning"]
 _FLOOR = 1e-3
 
 
@@ -25,8 +28,8 @@ def compare(
     own = rows_of(pairs, child, parent)
     parents, is_edge = pairs["parent"].to_numpy(), pairs["is_edge"].to_numpy()
 
-    def others(among: str, count: int, *, are_co_parents: bool) -> np.ndarray:
-        rows = best_rows(pairs, scores, pairs[among].to_numpy(), count, child)
+    def others(among: np.ndarray, count: int, *, are_co_parents: bool) -> np.ndarray:
+        rows = best_rows(pairs, scores, among, count, child)
         is_co_parent = is_edge[rows] & (parents[rows] != stands_for[:, None])
         return np.where((rows != own[:, None]) & (is_co_parent == are_co_parents), rows, -1)
 
@@ -34,7 +37,8 @@ def compare(
         ends = parent.repeat(rows.shape[1]), parents[rows].ravel()
         return cosines(encoded.vectors["meaning"], *ends).reshape(rows.shape) * (rows >= 0)
 
-    alternatives = others("is_candidate", _ALTERNATIVES, are_co_parents=False)
+    is_alternative = pairs["is_candidate"].to_numpy() & ~is_modifier(table.features)
+    alternatives = others(is_alternative, _ALTERNATIVES, are_co_parents=False)
     odds = np.exp((scores[alternatives] - scores[own, None]).clip(-30, 30)) * (alternatives >= 0)
     total = 1 + odds.sum(axis=1)
     shares = odds / total[:, None]
@@ -45,7 +49,7 @@ def compare(
     best = _first_of(np.where(is_below, -1, alternatives), default=own)
     best_below = _first_of(np.where(is_below, alternatives, -1), default=own)
 
-    co_parents = others("is_edge", _CO_PARENTS, are_co_parents=True)
+    co_parents = others(is_edge, _CO_PARENTS, are_co_parents=True)
     best_co_parent = _first_of(co_parents, default=own)
     is_implied = graph.is_under(parents[best_co_parent], parent)
     is_a = table.features["is_a"].to_numpy()
@@ -59,43 +63,42 @@ def compare(
         "rank": np.log1p((odds > 1).sum(axis=1)),
         "like its alternatives": 1 / total + paired(shares, likeness(alternatives)),
         "has a co-parent": best_co_parent != own,
+        "co-parents are rare": (best_co_parent != own) * _rarity_of_co_parents(encoded, child),
         "margin to co-parent": scores[own] - scores[best_co_parent],
         "like a co-parent": likeness(co_parents).max(axis=1),
         "implied by a co-parent": is_implied,
         "is a branch": encoded.child_counts[child] > 0,
         "child is defined": encoded.has_definition[child],
         "parent is defined": encoded.has_definition[parent],
+        "alike in name only": _is_alike_in_name_only(encoded, child, parent),
         "taxonomy size": np.full(len(own), np.log(np.clip(encoded.size, 20, 1000))),
     }
-    columns |= _beside_siblings(encoded, child, parent, is_a[own])
+    columns |= beside_siblings(encoded, child, parent, is_a[own])
+    columns |= beside_branches(encoded, child, parent)
     features = table.features.iloc[own].reset_index(drop=True)
-    leads = (features - table.features.to_numpy()[best]).add_prefix("lead in ")
+    leads = (features[_LEADS] - table.features[_LEADS].to_numpy()[best]).add_prefix("lead in ")
     return pd.concat([as_table(columns), features, leads], axis=1)
 
 
-def rows_of(pairs: pd.DataFrame, child: np.ndarray, parent: np.ndarray) -> np.ndarray:
-    """The row of each (child, parent) in `pairs`, or -1."""
-    keys = pair_keys(*pairs[PAIR].to_numpy().T)
-    return pd.Index(keys).get_indexer(pair_keys(child, parent))
+def is_modifier(features: pd.DataFrame) -> np.ndarray:
+    """Whether the child's name has the parent's, but another head: "Kettle Filters", "Kettles"."""
+    return (features["whole parent in term"] > features["same head"]).to_numpy()
 
 
-def pair_keys(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """One integer for each pair of indices."""
-    return first.astype(np.int64) << 32 | second.astype(np.int64)
-
-
-def best_rows(
-    pairs: pd.DataFrame, scores: np.ndarray, among: np.ndarray, count: int, children: np.ndarray
+def _is_alike_in_name_only(
+    encoded: EncodedTaxonomy, child: np.ndarray, parent: np.ndarray
 ) -> np.ndarray:
-    """[children, count]: each child's best-scored rows where `among` holds, and then -1."""
-    rows, owners = np.flatnonzero(among), pairs["child"].to_numpy()
-    rows = rows[np.lexsort([-scores[rows], owners[rows]])]
-    ranks = indices_in_runs(owners[rows])
-    rows, ranks = rows[ranks < count], ranks[ranks < count]
-    distinct = np.unique(owners)
-    best = np.full((len(distinct), count), -1)
-    best[distinct.searchsorted(owners[rows]), ranks] = rows
-    return best[distinct.searchsorted(children)]
+    """Whether the names share words, none of which the child's definition bears out."""
+    wording = encoded.wording
+    shared = wording.in_term[child] * wording.in_term[parent]
+    is_borne_out = paired(shared, wording.in_definition[child]) > 0
+    return (shared.sum(axis=1) > 0) & ~is_borne_out & encoded.has_definition[child]
+
+
+def _rarity_of_co_parents(encoded: EncodedTaxonomy, child: np.ndarray) -> np.ndarray:
+    """In a file that is otherwise a tree, a second parent is more likely to be a slip."""
+    has_several = np.diff(encoded.up.indptr) > 1
+    return -np.log(0.02 + (has_several.sum() - has_several[child]) / encoded.size)
 
 
 def _first_of(rows: np.ndarray, *, default: np.ndarray | int) -> np.ndarray:
@@ -118,31 +121,3 @@ def _kinship(encoded: EncodedTaxonomy, parent: np.ndarray, others: np.ndarray) -
     }
     kinship["share elsewhere"] = ~np.any(list(kinship.values()), axis=0)
     return {name: is_so.reshape(others.shape) for name, is_so in kinship.items()}
-
-
-def _beside_siblings(
-    encoded: EncodedTaxonomy, child: np.ndarray, parent: np.ndarray, is_a: np.ndarray
-) -> Columns:
-    """How well the parent's other children fit it, and each other.
-
-    If none does, the parent is a catch-all such as "Other", or its name is misread.
-    """
-    parents, row = np.unique(parent, return_inverse=True)
-    families = strongest(encoded.down[parents], _SIBLINGS)
-    family, member = families.tocoo().coords
-    described = encoded.descriptions.rows(children=member, parents=parents[family])
-    meaning = encoded.vectors["meaning"]
-    sums = families @ meaning
-    sizes = np.bincount(family, minlength=len(parents))
-    values = {
-        "is_a": relations(encoded, member, described)["is_a"],
-        "meaning": cosines(meaning, member, described),
-        "cohesion": (np.vecdot(meaning[member], sums[family]) - 1) / (sizes[family] - 1).clip(1),
-    }
-    own = rows_of(pd.DataFrame({"child": member, "parent": family}), child, row)
-    count = sizes[row] - (own >= 0)
-    columns = {}
-    for name, value in values.items():
-        totals = np.bincount(family, value, len(parents))[row] - np.pad(value, (0, 1))[own]
-        columns[f"siblings' {name}"] = totals / count.clip(1)
-    return columns | {"is_a over siblings": (is_a - columns["siblings' is_a"]) * (count > 0)}

@@ -13,10 +13,11 @@ from taxorel_tf.curation.audit.context_features import (
     gain_features,
     removal_features,
 )
-from taxorel_tf.curation.audit.edge_features import best_rows, compare
-from taxorel_tf.curation.audit.fault_rate import chance_of_fault, either, fault_rate
+from taxorel_tf.curation.audit.edge_features import compare, is_modifier
+from taxorel_tf.curation.audit.fault_rate import fault_rate, with_scores
 from taxorel_tf.curation.audit.judges import Judges
 from taxorel_tf.curation.audit.name_patterns import NamePatterns
+from taxorel_tf.curation.audit.pair_rows import best_rows
 from taxorel_tf.curation.features.candidate_table import (
     PAIR,
     CandidateTable,
@@ -37,7 +38,8 @@ class EdgeScores(NamedTuple):
     """`edges` are present, `absent` are not, and `rate` is the estimated share of gross faults.
 
     Each table has `child`, `parent`, and the model's probability `is_a`. `edges` and `absent` have
-    a `score`, the chance of a fault. `offers` has each child's best other parents, best first.
+    a `score`, the chance of a fault, and that of a `gross` one.
+    `offers` has each child's best other parents, best first.
     """
 
     edges: pd.DataFrame
@@ -54,15 +56,15 @@ def score_taxonomy(encoded: EncodedTaxonomy, judges: Judges) -> EdgeScores:
         present = table.pairs.loc[table.pairs["is_edge"], PAIR]
         edges = judged_edges(encoded, judges, table, scores, present)
         absent, features = judged_absent(encoded, judges, patterns, table, scores)
-        absent["gained"] = expit(judges.gained(features))
+        absent["gained"] = judges.gained(features)
         parts.append((edges, absent, offers(encoded, table, scores)))
     edges, absent, offered = joined(parts)
 
-    misplaced, dropped = edges["misplaced"].to_numpy(), absent["dropped"].to_numpy()
-    rate, removed = fault_rate(misplaced), judges.removed(removal_features(encoded, edges))
-    edges["score"] = either(chance_of_fault(misplaced, rate), expit(removed))
-    absent["score"] = either(chance_of_fault(dropped, fault_rate(dropped)), absent["gained"])
-    return EdgeScores(edges, absent, offered, rate)
+    subtle = judges.removed(removal_features(encoded, patterns, edges))
+    damaged = judges.thresholds.damaged
+    edges = with_scores(edges, "misplaced", subtle, damaged)
+    absent = with_scores(absent, "dropped", absent["gained"].to_numpy(), damaged)
+    return EdgeScores(edges, absent, offered, fault_rate(edges["misplaced"].to_numpy()))
 
 
 def ranked(
@@ -85,17 +87,33 @@ def judged_edges(
     scores: np.ndarray,
     edges: pd.DataFrame,
 ) -> pd.DataFrame:
-    """`edges`, with the log-odds `misplaced`, the ranker's `fit` and the model's `relation`."""
-    features = compare(encoded, table, scores, edges.assign(stands_for=edges["parent"]))
+    """`edges`, with the log-odds `misplaced`, the ranker's `fit` and the model's `relation`.
+
+    Each is judged beside its child's present parents, but for any that it `stands_for`.
+    """
+    stands_for = edges.get("stands_for", edges["parent"])
+    features = compare(encoded, table, scores, edges.assign(stands_for=stands_for))
     relations = relation_probabilities(encoded, features)
     return edges.reset_index(drop=True).assign(
         misplaced=judges.misplaced(features),
         fit=features["score"],
         is_a=expit(features["is_a"]),
         relation=relations.idxmax(axis=1),
-        names_parent=features["whole parent in term"] > 0,
+        part=relations.filter(like="part").sum(axis=1),
+        expected=features["expected"],
+        is_modifier=is_modifier(features),
+        is_alike_in_name_only=(features["alike in name only"] > 0)
+        & (features["whole parent in term"] == 0),
+        paraphrase=_paraphrase(features),
         siblings_is_a=expit(features["siblings' is_a"]),
     )
+
+
+def _paraphrase(features: pd.DataFrame) -> pd.Series:
+    """How alike two definitions are; 0 where the child names its parent, as a kind would."""
+    is_open = (features["child is defined"] > 0) & (features["parent is defined"] > 0)
+    is_open &= features[["parent in term", "whole parent in definition"]].max(axis=1) == 0
+    return is_open * (features["meaning"] + features["definition"]) / 2
 
 
 def judged_absent(
@@ -113,6 +131,7 @@ def judged_absent(
         lead=features["lead over the parent"],
         # "Kettle Filters" and "Kettles" share a word, and yet neither is a kind of the other.
         is_by_modifier=(features["whole child in term"] > 0)
+        | is_modifier(features) & (features["child is defined"] == 0)
         | (features["all words in name"] > features["same head"])
         & (features["rewrite consistency"] < 0.5),
         is_entailed=(features["rewrite is stated"] > 0) & (features["rewrite lacked"] == 0),

@@ -1,6 +1,7 @@
 """How common gross faults are in a taxonomy, estimated from its own scores."""
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit, logit
 
 # A taxonomy is taken for a draft with this rate, until more than this many edges say otherwise.
@@ -28,6 +29,15 @@ def chance_of_fault(log_ratios: np.ndarray, rate: float) -> np.ndarray:
     return expit(log_ratios + logit(rate))
 
 
-def either(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """The chance of at least one of two independent faults."""
-    return 1 - (1 - first) * (1 - second)
+def with_scores(
+    edges: pd.DataFrame, log_ratio: str, subtle: np.ndarray, damaged: float
+) -> pd.DataFrame:
+    """Adds the chance of a `gross` fault, of a `subtle` one, and of either, which is the `score`.
+
+    The log-odds `subtle` hold for kept taxonomies. They fade as the rate of gross faults passes
+    `damaged`, so that those come first in a draft.
+    """
+    log_ratios = edges[log_ratio].to_numpy()
+    rate = fault_rate(log_ratios)
+    gross, subtle = chance_of_fault(log_ratios, rate), expit(subtle) / (1 + (rate / damaged) ** 2)
+    return edges.assign(gross=gross, subtle=subtle, score=gross + (1 - gross) * subtle)

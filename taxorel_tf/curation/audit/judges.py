@@ -11,17 +11,20 @@ JOB = "audit"
 
 
 class Thresholds(NamedTuple):
-    """Each is a probability, but for `worse`."""
+    """Each is a probability or a share, but for `worse` and `paraphrase`."""
 
-    sure: float  # an edge that is so likely to be wrong is a warning
-    warning: float  # so is one of a taxonomy's worst few from here on
-    note: float
-    missing: float
+    sure: float  # an edge that is so likely to be grossly wrong is a warning
+    likely: float  # and a note
+    doubtful: float  # one of a taxonomy's worst few edges is listed from this score on
+    missing: float  # and one of its best few absent ones
+    sure_missing: float  # an absent edge that is so likely to have been lost is always listed
+    damaged: float  # at this rate of gross faults, the subtle ones count half
     change: float  # a changed edge is a warning from here on
     change_note: float
     worse: float  # by how much, in log-odds, new words must hurt an edge
     denied: float  # below this `is_a`, the model firmly denies an edge
     accepted: float  # and from this one on, it firmly accepts it
+    paraphrase: float  # the similarity from which two definitions say the same
     offered: float  # the share of its child's choice with which a parent is shown
     suggested: float  # and with which it is suggested beside one that stays
 

@@ -5,20 +5,25 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from taxorel_tf.curation.audit.edge_features import pair_keys
 from taxorel_tf.curation.audit.edge_scores import judged_edges, offers, ranked
 from taxorel_tf.curation.audit.judges import Judges, Thresholds
 from taxorel_tf.curation.audit.offers import ACCEPTED, Offers, Proposals
+from taxorel_tf.curation.audit.pair_rows import pair_keys
 from taxorel_tf.curation.features.candidate_table import PAIR, joined
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
+from taxorel_tf.language.phrases import is_negation
 from taxorel_tf.review.findings import Finding, Named
 from taxorel_tf.taxonomy.concepts import Taxonomy
 
 # An absent edge that is not likely to belong is proposed only if it is among so many of the best.
-MISSING_AN_EDGE = 0.005
+MISSING_AN_EDGE = 0.0037
+# A small file may have this many that are likely, or that follow from an edge between short names.
+_FEW = 8
 
 
-def proposable(taxonomy: Taxonomy, encoded: EncodedTaxonomy, absent: pd.DataFrame) -> pd.DataFrame:
+def proposable(
+    taxonomy: Taxonomy, encoded: EncodedTaxonomy, absent: pd.DataFrame, likely: float
+) -> pd.DataFrame:
     """Each child's best absent edge that neither the model nor the file speaks against."""
     absent = absent[(absent["is_a"] >= ACCEPTED) & ~absent["is_by_modifier"]]
     child, parent = absent[PAIR].to_numpy().T
@@ -28,9 +33,15 @@ def proposable(taxonomy: Taxonomy, encoded: EncodedTaxonomy, absent: pd.DataFram
     names, (lower, upper) = encoded.wording.names, encoded.graph.edges.T
     is_open &= ~np.isin(pair_keys(names[child], parent), pair_keys(names[lower], upper))
     is_open &= ~np.isin(pair_keys(child, names[parent]), pair_keys(lower, names[upper]))
+    terms = [sense.term for sense in encoded.senses]
+    is_open &= ~np.array(
+        [is_negation(terms[low], terms[up]) for low, up in zip(child, parent, strict=True)], bool
+    )
     if taxonomy.is_single_parent:
         present = np.array([encoded.graph.parents[low][0] for low in child.tolist()], int)
-        is_open &= (absent["lead"].to_numpy() > 0) | encoded.graph.is_under(parent, present)
+        # A move to another branch also says that the present parent is wrong.
+        is_better = (absent["lead"] > 0) & (absent["gross"] >= likely)
+        is_open &= is_better.to_numpy() | encoded.graph.is_under(parent, present)
     absent = absent[is_open].sort_values("score", ascending=False, kind="stable")
     return absent.drop_duplicates("child")
 
@@ -38,19 +49,24 @@ def proposable(taxonomy: Taxonomy, encoded: EncodedTaxonomy, absent: pd.DataFram
 def worth_proposing(
     absent: pd.DataFrame, encoded: EncodedTaxonomy, thresholds: Thresholds
 ) -> pd.DataFrame:
-    """Those that are likely, that follow from an edge between shorter names, or are the best."""
-    score = absent["score"]
-    is_among_best = score.rank(ascending=False, method="first") <= MISSING_AN_EDGE * encoded.up.nnz
-    is_likely = (score >= thresholds.sure / 2) | absent["is_entailed"]
-    return absent[(is_likely | is_among_best) & (score >= thresholds.missing)]
+    """Those that are sure, and of the others the best."""
+    gross, count = absent["gross"], MISSING_AN_EDGE * encoded.up.nnz
+    # What curators add to a kept taxonomy is foretold better without the chance of a gross fault.
+    by_history, by_score = (
+        absent[["subtle", "score"]].rank(ascending=False, method="first").T.values
+    )
+    is_kept = (by_history <= count) & (absent["score"] >= thresholds.missing)
+    is_kept |= (by_score <= _FEW - count) & ((gross >= thresholds.likely) | absent["is_entailed"])
+    return absent[is_kept | (gross >= thresholds.sure_missing)]
 
 
 def missing_edges(
     taxonomy: Taxonomy, encoded: EncodedTaxonomy, absent: pd.DataFrame, thresholds: Thresholds
 ) -> Iterator[Finding]:
     graph, concepts = encoded.graph, taxonomy.concepts
-    absent = proposable(taxonomy, encoded, absent[absent["score"] >= thresholds.missing])
-    absent = worth_proposing(absent, encoded, thresholds)
+    absent = worth_proposing(
+        proposable(taxonomy, encoded, absent, thresholds.likely), encoded, thresholds
+    )
     gaining = set(absent[PAIR].itertuples(index=False, name=None))
     for edge in absent.itertuples():
         child, parent = concepts[edge.child], concepts[edge.parent]

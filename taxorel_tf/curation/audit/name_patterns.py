@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from taxorel_tf.curation.audit.edge_features import rows_of
+from taxorel_tf.curation.audit.pair_rows import rows_of
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
 from taxorel_tf.curation.features.text import Columns
 from taxorel_tf.curation.matrices import paired, strongest

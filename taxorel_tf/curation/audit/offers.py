@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from taxorel_tf.curation.audit.edge_features import pair_keys
 from taxorel_tf.curation.audit.judges import Thresholds
+from taxorel_tf.curation.audit.pair_rows import pair_keys
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
 from taxorel_tf.language.residual_classes import is_residual_class
 from taxorel_tf.review.findings import Candidate

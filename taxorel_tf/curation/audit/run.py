@@ -10,6 +10,7 @@ import pandas as pd
 from taxorel_tf.curation.audit.change import check_change
 from taxorel_tf.curation.audit.direction import upside_down
 from taxorel_tf.curation.audit.edge_findings import UNREMARKABLE
+from taxorel_tf.curation.audit.frames import without_frames
 from taxorel_tf.curation.audit.grouping import grouped
 from taxorel_tf.curation.audit.judges import JOB, Judges
 from taxorel_tf.curation.audit.result import Result
@@ -39,7 +40,7 @@ def audit_taxonomy(
 ) -> Result:
     """The open findings, worst first: all errors, and at most `limit` of each other kind."""
     taxonomy, judges = in_order_of_id(taxonomy), Judges.from_json(encoder.fitted[JOB])
-    encoded = EncodedTaxonomy(taxonomy, encoder)
+    encoded = EncodedTaxonomy(without_frames(taxonomy, encoder), encoder)
     releases = None if base is None else Releases(in_order_of_id(base), taxonomy)
     may_be_turned = releases is None or releases.is_new_edge.mean() > 0.5
     turned = undecided(upside_down(taxonomy, encoded), decisions) if may_be_turned else []

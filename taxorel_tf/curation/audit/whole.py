@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from taxorel_tf.curation.audit.denials import with_denials
 from taxorel_tf.curation.audit.edge_findings import (
     doubtful_edges,
     unjudged_edges,
-    with_denials,
     with_levels,
 )
 from taxorel_tf.curation.audit.edge_scores import score_taxonomy
@@ -55,11 +55,17 @@ def check_whole(
 
 
 def _real_shares(judges: Judges) -> dict[Level, str]:
+    """The share depends on how much a taxonomy is revised, so a pooled one would not carry over."""
     shares = judges.real_shares
+
+    def spread(name: str) -> str:
+        typical, least, most = (shares[f"{name} {end}"] for end in ("median", "least", "most"))
+        return f"about {typical:.0%} in the median taxonomy (from {least:.0%} to {most:.0%})"
+
     return {
-        "warning": "In a kept taxonomy most warnings are false: in those used for fitting, "
-        f"curators later changed {shares['warning']:.0%} of such edges. Where "
+        "warning": "In a kept taxonomy, expect most warnings to be false. In trials on real "
+        f"histories, curators later changed such edges at a rate of {spread('warning')}. Where "
         f"one edge in twenty had been moved at random, {shares['planted']:.0%} were right.",
-        "note": f"In fitting, curators later changed {shares['note']:.0%} of the doubtful edges "
-        f"with a note, and added {shares['missing']:.0%} of the missing edges.",
+        "note": f"In the same trials, curators later changed doubtful edges with a note at a rate "
+        f"of {spread('note')}, and added missing edges at a rate of {spread('missing')}.",
     }

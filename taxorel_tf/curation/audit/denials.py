@@ -1,0 +1,91 @@
+"""Edges that the model denies, and whether the file bears the denial out or explains it."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from taxorel_tf.curation.audit.judges import Thresholds
+from taxorel_tf.curation.audit.offers import ACCEPTED, Proposals
+from taxorel_tf.curation.audit.structure import repeats_its_parent
+from taxorel_tf.curation.features.candidate_table import PAIR
+from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
+from taxorel_tf.curation.features.wording import WHOLE
+from taxorel_tf.curation.matrices import paired
+from taxorel_tf.language.phrases import defines_a_part
+from taxorel_tf.taxonomy.concepts import Taxonomy
+
+_SIBLINGS, _RARE_HEAD, _PARTS_IN_A_FAMILY = 3, 5, 2
+# A name that lists several things has several heads.
+_LIST = re.compile(r"[&,/]| and | or ")
+
+
+def with_denials(
+    taxonomy: Taxonomy, encoded: EncodedTaxonomy, edges: pd.DataFrame, thresholds: Thresholds
+) -> pd.DataFrame:
+    """Adds the `reason` to list an edge, if any, and whether the file has it `is_excused`.
+
+    The model denies many true edges, so a denial counts only with a second sign.
+    """
+    child, parent = edges[PAIR].to_numpy().T
+    pairs = list(zip(child.tolist(), parent.tolist(), strict=True))
+    is_stated = np.array([taxonomy.edge_kinds.get(pair) == "partitive" for pair in pairs], bool)
+    is_repeat = np.array([repeats_its_parent(taxonomy, encoded.graph, *p) for p in pairs], bool)
+    is_residual = Proposals(taxonomy, encoded).is_residual(np.r_[child, parent])
+    is_excused = is_stated | is_repeat | is_residual.reshape(2, -1).any(axis=0)
+
+    is_a, relation = edges["is_a"], edges["relation"]
+    is_doubted, is_denied = is_a < ACCEPTED, is_a < thresholds.denied
+    heads = encoded.wording.heads
+    has_head = heads[child] == heads[parent]
+    is_rare_head = np.bincount(heads[: encoded.size])[heads[child]] <= _RARE_HEAD
+    # The parent's other children must be several to speak against this one.
+    is_outnumbered = (encoded.child_counts[parent] > _SIBLINGS) & ~has_head
+    signs = {
+        "synonym": is_doubted & (edges["paraphrase"] >= thresholds.paraphrase),
+        "part_of": is_doubted & _are_defined_as_parts(taxonomy, encoded, child, parent)
+        | is_denied & (relation == "part_of") & encoded.has_definition[child],
+        "modifier": (is_a < thresholds.accepted) & _is_odd_modifier(encoded, edges),
+        "shared word": is_doubted & has_head & is_rare_head & edges["is_alike_in_name_only"],
+        "siblings": is_denied & is_outnumbered & (edges["siblings_is_a"] >= thresholds.accepted),
+    }
+    reason = np.select(list(signs.values()), list(signs), "")
+    relation = relation.mask(np.isin(reason, ["synonym", "part_of"]), reason)
+    # A thesaurus may put a part under its whole.
+    is_allowed = is_excused | (relation == "part_of") & (taxonomy.is_strict is False)
+    return edges.assign(
+        score=edges["score"].mask(is_repeat, 0),
+        relation=relation,
+        reason=np.where(is_allowed, "", reason),
+        is_excused=is_excused,
+    )
+
+
+def _are_defined_as_parts(
+    taxonomy: Taxonomy, encoded: EncodedTaxonomy, child: np.ndarray, parent: np.ndarray
+) -> np.ndarray:
+    """A part may be a kind of another part, or be one of many in a branch of parts."""
+    language, families = encoded.encoder.language, encoded.down[parent]
+    is_part = np.zeros(len(encoded.senses), bool)
+    for index in np.union1d(families.indices, parent).tolist():
+        is_part[index] = defines_a_part(taxonomy.concepts[index].plain_definition, language)
+    return (
+        is_part[child] & ~is_part[parent] & (families @ is_part.astype(int) <= _PARTS_IN_A_FAMILY)
+    )
+
+
+def _is_odd_modifier(encoded: EncodedTaxonomy, edges: pd.DataFrame) -> np.ndarray:
+    """Whether the child, unlike most siblings, is named as "Blender Blades" is for "Blenders"."""
+    child, parent = edges[PAIR].to_numpy().T
+    is_odd = edges["is_modifier"].to_numpy() & ~encoded.has_definition[child]
+    # Departments are named so by design: "Garden Tools" under "Garden".
+    is_odd &= (encoded.child_counts[child] == 0) & (encoded.graph.levels[parent] > 0)
+    wording, rows = encoded.wording, np.flatnonzero(is_odd)
+    families = encoded.relatives["sibling"][parent[rows]].tocoo()
+    sibling, shared = families.col, parent[rows][families.row]
+    is_alike = paired(wording.shares[shared], wording.in_term[sibling]) > WHOLE
+    is_alike &= wording.heads[sibling] != wording.heads[shared]
+    counts = np.bincount(families.row, is_alike, len(rows))
+    is_list = np.array([bool(_LIST.search(encoded.senses[row].term)) for row in child[rows]], bool)
+    is_odd[rows] = (2 * counts <= encoded.child_counts[parent[rows]]) & ~is_list
+    return is_odd
