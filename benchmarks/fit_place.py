@@ -1,6 +1,6 @@
 """Fits all that `place` keeps in a checkpoint, and writes it to its curation/place.json.
 
-    python benchmarks/fit_place.py --checkpoint=DIR --data=DIR [--languages en de ja]
+    python benchmarks/fit_place.py --checkpoint=DIR --data=DIR [--languages en de ja] [--largest=N]
 
 DIR has history/train, history/SOURCES.tsv and corpus/. No test data is read. The figures that are
 printed come from networks that never saw the taxonomy that they are measured on.
@@ -14,7 +14,7 @@ from typing import TypeVar
 
 import numpy as np
 import pandas as pd
-from place_examples import lessons, name_pairs
+from place_examples import histories, lessons, name_pairs
 from place_rows import (
     Rows,
     Tables,
@@ -39,18 +39,19 @@ from taxorel_tf.curation.learning.fitting import (
     yes_or_no_loss,
 )
 from taxorel_tf.curation.learning.network import Network, fit_network
-from taxorel_tf.curation.place.ranking import blend_features, summary
+from taxorel_tf.curation.place.ranking import SURE, blend_features, summary
 from taxorel_tf.formats.outputs import write_table
 
 FOLDS, RULE_PENALTY, FOREIGN_PENALTY = 3, 100, 10
 # Of the first parents above SURE, this share must be right in every history that is held out.
-SURE, SURE_PRECISION, FEWEST_SURE = 0.9, 0.92, 15
+SURE_PRECISION, FEWEST_SURE = 0.92, 15
 # No higher, because histories with too few sure placements to count do worse than the others.
 CEILINGS = (0.94, 0.93)
 # The shares of real new terms that may be called foreign, or the same as a concept, by mistake.
-FALSE_FOREIGN, FALSE_SAME, NESTING_PRECISION = 0.025, 0.03, 0.85
+FALSE_FOREIGN, FALSE_SAME, NESTING_PRECISION = 0.025, 0.02, 0.85
 # Where the cosines of 0.2.0 lie among those of real new terms with their nearest concepts.
 COSINE_QUANTILES = {"same_sense": 0.55, "synonymous": 0.9}
+# Names that their context makes equal need only this share of the usual threshold.
 IN_CONTEXT = 0.3
 FIRST_BLEND = Rule({"network score": 0.75, "local log share": 0.25})
 
@@ -133,10 +134,14 @@ def fit_ranking(rows: Rows) -> tuple[Network, Rule, Rows]:
     return network, blend, Rows(about[ranks == 1], summary(group, features, scores))
 
 
+def chances(first: pd.DataFrame, ceiling: float) -> pd.Series:
+    return (ceiling * first["share"]).clip(upper=first["reliability"])
+
+
 def fit_ceiling(first: pd.DataFrame) -> float:
     """The highest at which the sure placements are right often enough in every history."""
     for ceiling in CEILINGS:
-        sure = first[(ceiling * first["share"] > SURE) & (first["kind"] == "new")]
+        sure = first[(chances(first, ceiling) > SURE) & (first["kind"] == "new")]
         right = sure.groupby("name")["is_right"].agg(["mean", "size"])
         if (right["mean"] >= SURE_PRECISION)[right["size"] >= FEWEST_SURE].all():
             break
@@ -158,16 +163,18 @@ def fit_same_name(
 ) -> tuple[Network, float]:
     """The real new terms' nearest concepts are counter-examples, and set the threshold."""
     near = ranked[ranked["kind"] == "new"].dropna(subset="near_term")
-    near = near[near["group"] % 4 == 0].assign(name=near["term"], other=near["near_term"])
+    near = near[near["group"] % 3 == 0].assign(name=near["term"], other=near["near_term"])
     about = pd.concat(
         [synonyms.rename(columns={"is_same": "is_right"}), near.assign(is_right=False)],
         ignore_index=True,
     )
-    features = synonymy_features(about["name"].tolist(), about["other"].tolist(), encoder)
+    # Half are judged without WordNet, as defined terms and those of other languages are.
+    may_look_up = pd.factorize(about["name"])[0] % 2 == 0
+    features = synonymy_features(*about[["name", "other"]].T.to_numpy(), encoder, may_look_up)
     network, scores = cross_fitted(fit_yes_or_no, Rows(about.assign(weight=1.0), features))
-    chances = pd.Series(expit(scores))
-    threshold = chances.groupby(about["group"]).max().quantile(1 - FALSE_SAME)
-    log.info("Synonyms found: %.2f", (chances[about["is_right"]] >= threshold).mean())
+    same = pd.Series(expit(scores))
+    threshold = same.groupby(about["group"]).max().quantile(1 - FALSE_SAME)
+    log.info("Synonyms found: %.2f", (same[about["is_right"]] >= threshold).mean())
     return network, threshold
 
 
@@ -181,7 +188,7 @@ def fit_nesting(rows: Rows) -> tuple[Network, float]:
     return network, max(0.5, expit(scores[order[last]]))
 
 
-def figures(outcomes: pd.DataFrame) -> pd.DataFrame:
+def measures(outcomes: pd.DataFrame) -> pd.DataFrame:
     new, foreign = (outcomes[outcomes["kind"] == kind] for kind in ("new", "foreign"))
     is_sure, by_name = new["chance"] > SURE, new.groupby("name")
     columns = {
@@ -197,10 +204,14 @@ def figures(outcomes: pd.DataFrame) -> pd.DataFrame:
 
 
 def main(flags: Namespace) -> None:
-    encoder, released = Encoder(taxorel_tf.load(flags.checkpoint)), general_curation()["place"]
+    model, released = taxorel_tf.load(flags.checkpoint), general_curation()["place"]
+    encoders = {tag: Encoder(model.for_inputs(language=tag)) for tag in {"en", *flags.languages}}
+    encoder = encoders["en"]
+    tasks = [one for one in histories(flags.data) if len(one[2].taxonomy.concepts) <= flags.largest]
     random, thresholds = np.random.default_rng(0), dict(released["thresholds"])
     tables = [
-        candidate_tables(one, encoder) for one in lessons(flags.data, flags.languages, random)
+        candidate_tables(one, encoders[one.language])
+        for one in lessons(tasks, flags.data, flags.languages, random)
     ]
     rule = Rule(**released["ranker"]) if flags.as_released else fit_rule(tables)
     rows = ranking_rows(tables, rule)
@@ -211,7 +222,7 @@ def main(flags: Namespace) -> None:
     synonyms = name_pairs(flags.data, random)
     same_name, thresholds["same_name"] = fit_same_name(synonyms, rows.about, encoder)
     thresholds["same_in_context"] = IN_CONTEXT * thresholds["same_name"]
-    nesting, thresholds["nested"] = fit_nesting(nesting_rows(flags.data, encoder, random))
+    nesting, thresholds["nested"] = fit_nesting(nesting_rows(tasks, encoder, random))
     if not flags.as_released:
         is_real = (terms.about["kind"] == "new").to_numpy()
         nearest = terms.features["highest cosine"][
@@ -228,8 +239,8 @@ def main(flags: Namespace) -> None:
         "nesting": nesting.to_json(),
     }
     write_curation({"place": fitted}, flags.output or flags.checkpoint)
-    chances = thresholds["ceiling"] * terms.about["share"]
-    write_table(figures(terms.about.assign(chance=chances, is_foreign=is_foreign)), None)
+    chance = chances(terms.about, thresholds["ceiling"])
+    write_table(measures(terms.about.assign(chance=chance, is_foreign=is_foreign)), None)
 
 
 if __name__ == "__main__":
@@ -237,6 +248,9 @@ if __name__ == "__main__":
     parser.add_argument("--checkpoint", required=True, type=Path, metavar="DIR")
     parser.add_argument("--data", required=True, type=Path, metavar="DIR")
     parser.add_argument("--languages", nargs="+", default=["en"], metavar="TAG", help="of corpus/")
+    parser.add_argument(
+        "--largest", type=int, default=10**6, metavar="N", help="skip histories of more concepts"
+    )
     parser.add_argument("--output", type=Path, metavar="DIR", help="gets curation/ instead")
     parser.add_argument(
         "--as_released",

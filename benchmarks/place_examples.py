@@ -29,9 +29,13 @@ class Lesson(NamedTuple):
     task: Task
     foreign: list[Concept]
     weight: float
+    language: str = "en"
 
 
-def histories(data: Path) -> Iterator[tuple[str, str, Task]]:
+History = tuple[str, str, Task]
+
+
+def histories(data: Path) -> Iterator[History]:
     """The name, family and task of each training history whose answers the model has not seen."""
     sources = read_tsv(data / "history/SOURCES.tsv")
     sources = sources[(sources["part"] == "train") & (sources["later release in the corpus"] == "")]
@@ -42,8 +46,9 @@ def histories(data: Path) -> Iterator[tuple[str, str, Task]]:
         yield name, family, read_task(data / "history/train" / name)
 
 
-def lessons(data: Path, languages: Sequence[str], random: np.random.Generator) -> Iterator[Lesson]:
-    tasks = list(histories(data))
+def lessons(
+    tasks: Sequence[History], data: Path, languages: Sequence[str], random: np.random.Generator
+) -> Iterator[Lesson]:
     defined = [name for name, _, task in tasks if any(term.definition for term in task.terms)]
     for name, family, task in tasks:
         others = [term for _, other, one in tasks if other != family for term in one.terms]
@@ -61,10 +66,10 @@ def lessons(data: Path, languages: Sequence[str], random: np.random.Generator) -
         for root in random.permutation(np.setdiff1d(*graph.edges.T[::-1])).tolist():
             if len(members) < CATALOGUE_SIZE / len(languages) ** 0.5:
                 members |= graph.descendants(root) | {root}
-        grown = before_growth(branch(catalogue, members), random)
-        yield Lesson(f"catalogue, {language}", CATALOGUE, grown, [], 1.0)
+        grown = before_growth(branch(catalogue, members), random, LEAVES_REFINED / 3)
+        yield Lesson(f"catalogue, {language}", CATALOGUE, grown, [], 1.0, language)
         for small, outside in branches(catalogue, -(-CATALOGUE_BRANCHES // len(languages)), random):
-            yield Lesson("catalogue branches", CATALOGUE, small, outside, 0.5)
+            yield Lesson("catalogue branches", CATALOGUE, small, outside, 0.5, language)
 
 
 def branches(
@@ -82,17 +87,20 @@ def branches(
         is_far = ~np.isin(everything, list(inside)) & ~graph.is_under(root, everything)
         outside = [taxonomy.concepts[index] for index in everything[is_far]]
         small = branch(taxonomy, below[root] | {root})
-        yield before_growth(small, random), sample(outside, random, FOREIGN_TERMS // 2)
+        yield (
+            before_growth(small, random, LEAVES_REFINED),
+            sample(outside, random, FOREIGN_TERMS // 2),
+        )
 
 
-def before_growth(taxonomy: Taxonomy, random: np.random.Generator) -> Task:
-    """Leaves are held out, and some parents lose all of theirs: real terms often refine a leaf."""
+def before_growth(taxonomy: Taxonomy, random: np.random.Generator, refined: float) -> Task:
+    """Leaves are held out, and a share of the parents lose all: real terms often refine a leaf."""
     graph = Graph.of(taxonomy)
     leaves = set(np.setdiff1d(*graph.edges.T).tolist())
     asked, gone = set(sample(sorted(leaves), random, len(leaves) // 5)), set[int]()
     for parent, children in enumerate(graph.children):
         is_last_level = children and graph.parents[parent] and leaves.issuperset(children)
-        if is_last_level and random.random() < LEAVES_REFINED:
+        if is_last_level and random.random() < refined:
             gone.update(children)
             asked = asked.difference(children).union(sample(children, random, 2))
     rest, _, gold = held_out(taxonomy, sorted(asked | gone))

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from place_examples import Lesson, histories
+from place_examples import History, Lesson
 from placement_tasks import share_held_out
 from scipy import sparse
 
@@ -22,7 +21,7 @@ from taxorel_tf.curation.place.ranking import LocalRanker
 from taxorel_tf.curation.place.run import without_namesakes
 from taxorel_tf.taxonomy.graph import Graph
 
-PRESENT_EDGES, PRESENT_WEIGHT, NESTING_TERMS = 500, 0.5, 120
+PRESENT_EDGES, PRESENT_WEIGHT, NESTING_TERMS = 800, 0.5, 120
 
 
 @dataclass(frozen=True)
@@ -90,7 +89,7 @@ def ranking_rows(lessons: Iterable[Tables], rule: Rule) -> Rows:
     parts = []
     for new, present, up in lessons:
         ranker = LocalRanker(present, up, rule)
-        parts.append((new.pairs, ranker.features(new)))
+        parts.append((new.pairs.assign(reliability=ranker.reliability), ranker.features(new)))
         parts.append((present.pairs, ranker.features(present, are_new=False)))
     return as_rows(parts)
 
@@ -99,10 +98,10 @@ def answerable(rows: Rows) -> Rows:
     return rows[rows.about.groupby("group")["is_right"].transform("any")]
 
 
-def nesting_rows(data: Path, encoder: Encoder, random: np.random.Generator) -> Rows:
+def nesting_rows(tasks: Sequence[History], encoder: Encoder, random: np.random.Generator) -> Rows:
     """Concepts of all depths are held out, so some were parents of those that are left."""
     parts = []
-    for _, family, (whole, *_) in histories(data):
+    for _, family, (whole, *_) in tasks:
         graph = Graph.of(whole)
         taxonomy, terms, gold = share_held_out(whole, random, NESTING_TERMS)
         candidates = Candidates(taxonomy, terms, encoder)

@@ -170,3 +170,25 @@ def test_a_checkpoint_of_format_1_gets_the_values_of_its_release():
         "fit": 5,
         "parent early in definition": 2,
     }
+
+
+def features_by_parent(rows, term, model):
+    taxonomy = read_taxonomy(table(rows))
+    candidates = Candidates(taxonomy, [Concept("new", term)], Encoder(model))
+    found = candidates.table(candidates.encoded.new_rows, 30)
+    return found.features.set_axis([taxonomy.concepts[up].id for up in found.pairs["parent"]])
+
+
+def test_a_parent_loses_by_a_word_that_its_kind_always_hands_down(shipped):
+    rows = ["all|goods||", "out|outdoor tables||all", "in|kitchen tables||all"]
+    rows += [f"o{kind}|outdoor {kind} tables||out" for kind in ("side", "bar", "picnic")]
+    rows += [f"i{kind}|{kind} tables||in" for kind in ("breakfast", "pastry", "dining")]
+    lost = features_by_parent("\n".join(rows), "oak tables", shipped)["surest word lost to term"]
+    assert lost["out"] > 0.7 > 0.3 > lost["in"]
+
+
+def test_a_term_is_compared_with_each_thing_that_a_parent_lists(shipped):
+    rows = "all|goods||\nlist|Carts, Trolleys & Islands||all\nother|Cart Wheels||all"
+    found = features_by_parent(rows, "Kitchen Carts", shipped)
+    assert found.index[found["conjunct ends term"] > 0].tolist() == ["list"]
+    assert found["conjunct meaning"]["list"] > found["bare meaning"]["list"]

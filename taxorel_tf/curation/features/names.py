@@ -11,6 +11,7 @@ from scipy import sparse
 
 from taxorel_tf.curation.candidates.search import WordIndex
 from taxorel_tf.curation.candidates.shortlists import Neighbours, voters
+from taxorel_tf.curation.features.conjuncts import Conjuncts
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
 from taxorel_tf.curation.features.graph import votes_of
 from taxorel_tf.curation.features.letters import Letters
@@ -18,6 +19,7 @@ from taxorel_tf.curation.features.named_concepts import NameFinder, genus_phrase
 from taxorel_tf.curation.features.rewrites import Rewrites, name_hashes
 from taxorel_tf.curation.features.text import Columns
 from taxorel_tf.curation.features.tokens import Tokens, by_rarity
+from taxorel_tf.curation.features.usage import Usage
 from taxorel_tf.curation.matrices import (
     cosines,
     divided,
@@ -80,9 +82,10 @@ class NameFeatures:
             "ancestor": Rewrites(hashes, self._path),
         }
 
-        bare = encoded.encoder.encode([Sense(term, term, "term") for term in terms])
-        self._bare = {name: bare[name].astype(np.float32) for name in ("child", "parent")}
-        self._bare["meaning"] = encoded.centred(bare["meaning"])
+        self._conjuncts = Conjuncts(encoded)
+        self._bare = {name: vectors[:rows] for name, vectors in self._conjuncts.vectors.items()}
+        words = {"term": self._in_term, "text": self._in_text, "letters": letters}
+        self._usage = Usage(encoded, words, self._bare["meaning"])
         self._genera = genera
         self._path_meaning = unit(self._path @ self._bare["meaning"])
 
@@ -127,6 +130,7 @@ class NameFeatures:
         for view, weights in voting.items():
             columns |= votes_of(self._encoded, view, weights, rows, parent)
         columns |= mention_features(self._encoded.graph, named, child, parent)
+        columns |= self._usage.columns(child, parent) | self._conjuncts.columns(child, parent)
         return columns | self._context(child, parent)
 
     def of_texts(self, child: np.ndarray, parent: np.ndarray) -> Columns:

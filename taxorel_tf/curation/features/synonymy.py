@@ -22,18 +22,20 @@ _SPELLING = (
 
 
 def synonymy_features(
-    names: Sequence[str], others: Sequence[str], encoder: Encoder
+    names: Sequence[str], others: Sequence[str], encoder: Encoder, may_look_up: np.ndarray
 ) -> pd.DataFrame:
     """A row for each pair, the same whichever name comes first.
 
     The words in which the two differ are also compared on their own, as "milk" and "drinks" are
-    for "oat milk" and "oat drinks".
+    for "oat milk" and "oat drinks". WordNet is asked about the pairs that `may_look_up` marks.
     """
     compared = [_compared(*pair, encoder.language) for pair in zip(names, others, strict=True)]
     apart, others_apart, spelling = zip(*compared, strict=True) if compared else ((), (), ())
     columns = dict(zip(_SPELLING, np.reshape(spelling, (-1, len(_SPELLING))).T, strict=True))
-    columns |= _by_model(names, others, encoder, "{}")
-    return as_table(columns | _by_model(apart, others_apart, encoder, "{} of words apart"))
+    for pattern, sides in (("{}", (names, others)), ("{} of words apart", (apart, others_apart))):
+        found = _by_model(*sides, encoder) | _by_wordnet(*sides, encoder, may_look_up)
+        columns |= {pattern.format(name): values for name, values in found.items()}
+    return as_table(columns)
 
 
 def _compared(name: str, other: str, language: Language) -> tuple[str, str, list[float]]:
@@ -67,16 +69,36 @@ def _shared_letters(text: str, other: str) -> float:
     return SequenceMatcher(None, text[:_LETTERS_COMPARED], other[:_LETTERS_COMPARED]).ratio()
 
 
-def _by_model(
-    names: Sequence[str], others: Sequence[str], encoder: Encoder, pattern: str
+def _by_wordnet(
+    names: Sequence[str], others: Sequence[str], encoder: Encoder, may_look_up: np.ndarray
 ) -> Columns:
+    """Names that have a definition in common are synonyms in that sense, which may be rare."""
+    asked, wordnet = np.flatnonzero(may_look_up), encoder.dictionary.wordnet
+    texts = {side[row] for side in (names, others) for row in asked}
+    senses = wordnet.definitions(texts) if wordnet and texts else {}
+    commonness, are_listed = np.zeros((2, len(names)))
+    for row in asked:
+        left, right = senses.get(names[row], []), senses.get(others[row], [])
+        ranks = [left.index(sense) + right.index(sense) for sense in set(left).intersection(right)]
+        commonness[row], are_listed[row] = (
+            2 / (2 + min(ranks, default=np.inf)),
+            bool(left and right),
+        )
+    return {
+        "shared sense": commonness > 0,
+        "commonness of shared sense": commonness,
+        "no shared sense": are_listed * (commonness == 0),
+    }
+
+
+def _by_model(names: Sequence[str], others: Sequence[str], encoder: Encoder) -> Columns:
     encodings = encoder.encode([Sense(name, name, "term") for name in (*names, *others)])
     left, right = np.arange(len(encodings)).reshape(2, -1)
     ways = (left, right), (right, left)
     both = np.array([encoder.relate(encodings, x=x, y=y) for x, y in ways])  # [2, pairs, labels]
     fits = np.array([cosines(encodings["child"], x, y, encodings["parent"]) for x, y in ways])
     is_a, labels = np.log(both @ encoder.labels.is_a + _FLOOR), np.array(encoder.labels.names)
-    columns = {
+    return {
         "cosine": cosines(encodings["meaning"], left, right),
         "cosine as children": cosines(encodings["child"], left, right),
         "cosine as parents": cosines(encodings["parent"], left, right),
@@ -87,4 +109,3 @@ def _by_model(
         # A model that was fine-tuned without one of these labels never gives it.
         **{name: np.log(both.mean(axis=0) @ (labels == name) + _FLOOR) for name in _RELATIONS},
     }
-    return {pattern.format(name): values for name, values in columns.items()}

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import logit
 
 from taxorel_tf.curation.encodings import Encoder
+from taxorel_tf.curation.features.candidate_table import PAIR, CandidateTable
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
 from taxorel_tf.curation.features.synonymy import synonymy_features
 from taxorel_tf.curation.features.text import relation_probabilities
@@ -16,7 +18,8 @@ from taxorel_tf.curation.matrices import cosines
 from taxorel_tf.curation.place.candidates import Candidates
 from taxorel_tf.taxonomy.concepts import Concept
 
-_COMPARED = 3
+_COMPARED, _OWN_CONCEPTS = 3, 200
+_MARGINS, _LOOKED_UP = ["by name", "by text"], ("wordnet", "term")
 _SPACE_IN_WORDS = re.compile(r"(?<=[^\W\d]{2}) (?=[^\W\d]{2})")
 
 
@@ -45,27 +48,61 @@ def namesakes(
     return pd.Series(found, dtype=int)
 
 
-def synonyms(candidates: Candidates, pairs: pd.DataFrame, features: pd.DataFrame) -> pd.Series:
-    """For children that have one, the candidate that says the same under another name."""
-    encoded, encoder = candidates.encoded, candidates.encoded.encoder
-    thresholds = _thresholds(encoder)
-    pairs = closest(pairs, features)
-    features = features.loc[pairs.index]
-    names, others = (
-        [encoded.senses[row].term for row in pairs[side]] for side in ("child", "parent")
-    )
-    network = Network.from_json(encoder.fitted["place"]["same_name"])
-    by_name = expit(network(synonymy_features(names, others, encoder)))
-    are_defined = (features["term has a definition"] * features["parent has a definition"]) > 0
-    may_be_same = ~are_defined | (features["cosine"] >= thresholds["same_sense"])
-    by_text = relation_probabilities(encoded, features).get("synonym", 0.0)
-    in_context = candidates.names.are_equal_in_context(*pairs[["child", "parent"]].to_numpy().T)
-    # Names that only their place in the taxonomy makes equal need less support from the model.
-    needed = np.where(in_context, thresholds["same_in_context"], thresholds["same_name"])
-    is_same = may_be_same & (by_name >= needed)
-    is_same |= (features["cosine"] >= thresholds["synonymous"]) & (by_text >= thresholds["sure"])
-    found = pairs.assign(score=by_name)[is_same].sort_values("score", kind="stable")
-    return found.groupby("child")["parent"].last()
+class Synonyms:
+    """Finds the candidate that says the same as a term under another name.
+
+    `examples` is a candidate table of the taxonomy's own concepts. Where many of those look like
+    synonyms of one another, as names made from one template do, a term must look more so.
+    """
+
+    def __init__(self, candidates: Candidates, examples: CandidateTable) -> None:
+        self._candidates, self._examples = candidates, examples
+        encoder = candidates.encoded.encoder
+        self._network = Network.from_json(encoder.fitted["place"]["same_name"])
+        self._thresholds = _thresholds(encoder)
+
+    def find(self, table: CandidateTable) -> pd.Series:
+        """The concept of each child that has one."""
+        found = self._margins(table)
+        found = found[(found[_MARGINS] >= 0).any(axis=1)]
+        if len(found):
+            found = found[(found[_MARGINS] > self._usual_margins).any(axis=1)]
+        return found.sort_values("by name", kind="stable").groupby("child")["parent"].last()
+
+    @cached_property
+    def _usual_margins(self) -> pd.Series:
+        """Those that hardly any of the taxonomy's own concepts exceed, or 0."""
+        child, hashes = self._examples.pairs["child"], self._candidates.encoded.hashes
+        children = child.unique()
+        is_drawn = child.isin(children[hashes[children].argsort(kind="stable")[:_OWN_CONCEPTS]])
+        drawn = CandidateTable(self._examples.pairs[is_drawn], self._examples.features[is_drawn])
+        best = self._margins(drawn).groupby("child")[_MARGINS].max().clip(lower=0)
+        # Even a small taxonomy may hold two concepts that really are one.
+        allowed = 2 + int(self._thresholds["own_synonyms"] * len(best))
+        return pd.Series({name: max(sorted(best[name])[:-allowed], default=0) for name in best})
+
+    def _margins(self, table: CandidateTable) -> pd.DataFrame:
+        """Each child's closest pairs, with how far above its threshold each test puts them."""
+        encoded, thresholds = self._candidates.encoded, self._thresholds
+        keys = encoded.wording.names
+        pairs = table.pairs[keys[table.pairs["child"]] != keys[table.pairs["parent"]]]
+        pairs = closest(pairs, table.features.loc[pairs.index])
+        features, (child, parent) = table.features.loc[pairs.index], pairs[PAIR].to_numpy().T
+        names, others = ([encoded.senses[row].term for row in side] for side in (child, parent))
+        # Terms that bring their own definitions need no WordNet.
+        were_looked_up = np.array([encoded.senses[row].source in _LOOKED_UP for row in child])
+        odds = self._network(synonymy_features(names, others, encoded.encoder, were_looked_up))
+        # Names that only their place in the taxonomy makes equal need less support from the model.
+        in_context = self._candidates.names.are_equal_in_context(child, parent)
+        needed = np.where(in_context, thresholds["same_in_context"], thresholds["same_name"])
+        are_defined = (features["term has a definition"] * features["parent has a definition"]) > 0
+        may_be_same = ~are_defined | (features["cosine"] >= thresholds["same_sense"])
+        is_sure = relation_probabilities(encoded, features).get("synonym", 0) >= thresholds["sure"]
+        margins = {
+            "by name": np.where(may_be_same, odds - logit(needed), -np.inf),
+            "by text": np.where(is_sure, features["cosine"] - thresholds["synonymous"], -np.inf),
+        }
+        return pairs[PAIR].assign(**margins)
 
 
 def closest(pairs: pd.DataFrame, features: pd.DataFrame) -> pd.DataFrame:

@@ -17,7 +17,8 @@ from taxorel_tf.curation.learning.fitting import Rule, log_shares
 from taxorel_tf.curation.learning.rankers import fit_ranker
 from taxorel_tf.curation.matrices import runs_of
 
-_FLOOR = 0.01
+SURE = 0.9
+_FLOOR, _WEIGHT_OF_UNSURE = 0.01, 0.05
 # Of the first parent, and of the best candidate by each: what says whether any parent is good.
 _SUMMARISED = [
     *("cosine", "meaning", "fit", "is_a", "text", "spelling", "meaning best sibling"),
@@ -33,7 +34,10 @@ _OF_FIRST_PARENT = [
 
 
 class LocalRanker:
-    """`rule`, refined on `examples`, a candidate table of some of the taxonomy's own concepts."""
+    """`rule`, refined on `examples`, a candidate table of some of the taxonomy's own concepts.
+
+    `reliability` is how often its sure choices for those are right. No score should claim more.
+    """
 
     def __init__(self, examples: CandidateTable, up: sparse.csr_array, rule: Rule) -> None:
         self._up, pairs, features = up, examples.pairs, examples.features
@@ -41,8 +45,13 @@ class LocalRanker:
 
         child = pairs["child"].to_numpy()
         self._count = len(np.unique(child))
-        hits = pairs["is_edge"].to_numpy()[_best_rows(self._rule(features), child)].sum()
-        self._accuracy = (hits + 2) / (self._count + 4)
+        logs = log_shares(self._rule(features), child)
+        best = _best_rows(logs, child)
+        is_right = pairs["is_edge"].to_numpy()[best]
+        self._accuracy = (is_right.sum() + 2) / (self._count + 4)
+        # Where few edges can be foreseen, even the choices that look sure are often wrong.
+        weights = np.where(logs[best] > np.log(SURE), 1, _WEIGHT_OF_UNSURE)
+        self.reliability = (weights @ is_right + 1) / (weights.sum() + 2)
 
     def features(self, table: CandidateTable, *, are_new: bool = True) -> pd.DataFrame:
         """The table's features, and the ranker's shares of each parent and of those round it."""

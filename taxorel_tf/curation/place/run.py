@@ -12,7 +12,7 @@ from taxorel_tf.curation.learning.fitting import Rule, log_shares
 from taxorel_tf.curation.learning.network import Network
 from taxorel_tf.curation.matrices import blocks
 from taxorel_tf.curation.place.candidates import Candidates
-from taxorel_tf.curation.place.duplicates import namesakes, synonyms
+from taxorel_tf.curation.place.duplicates import Synonyms, namesakes
 from taxorel_tf.curation.place.nesting import likely_nestings
 from taxorel_tf.curation.place.ranking import LocalRanker, blend_features, summary
 from taxorel_tf.curation.place.table import best_parents, placements_table
@@ -68,7 +68,7 @@ def _ranked(
         fitted["thresholds"],
     )
     ranker = LocalRanker(examples, encoded.relatives["grandparent"], Rule(**fitted["ranker"]))
-    network = Network.from_json(fitted["network"])
+    network, synonyms = Network.from_json(fitted["network"]), Synonyms(candidates, examples)
     blend, foreign = Rule(**fitted["blend"]), Rule(**fitted["foreign"])
     verdicts, twins = pd.Series(UNREADABLE, encoded.new_rows), same
     readable = encoded.new_rows[encoded.readable[encoded.new_rows]]
@@ -83,11 +83,10 @@ def _ranked(
 
         # Curators now and then choose what no ranker expects, so no parent is ever certain.
         total = pd.Series(thresholds["ceiling"] * (1 - is_foreign * stray), asked)
-        pairs = table.pairs.assign(
-            score=np.exp(log_shares(scores, child)) * total[child].to_numpy()
-        )
-        parts.append(best_parents(pairs[["child", "parent", "score"]], count))
-        others = synonyms(candidates, pairs, features)
+        chances = np.exp(log_shares(scores, child)) * total[child].to_numpy()
+        pairs = best_parents(table.pairs.assign(score=chances), count)[["child", "parent", "score"]]
+        parts.append(pairs.assign(score=pairs["score"].clip(upper=ranker.reliability)))
+        others = synonyms.find(table)
         twins = pd.concat([twins, others[~others.index.isin(same.index)]])
     verdicts[twins.index] = "already_there"
     return pd.concat(parts, ignore_index=True), verdicts, twins
