@@ -17,8 +17,8 @@ def split_definitions(
     """The terms, their definitions, and what parts the two; "" if the lines are only terms."""
     spaced = [_COLON_IN_BOLD.sub(r"\1\2\1:", line).replace("\xa0", " ") + " " for line in lines]
     separator = max(_SEPARATORS, key=lambda one: sum(one in line for line in spaced))
-    terms, _, definitions = zip(*(line.partition(separator) for line in spaced), strict=True)
-    terms, definitions = [*map(_plain, terms)], [*map(str.strip, definitions)]
+    parts = [line.partition(separator) for line in spaced]
+    terms, definitions = [_plain(part[0]) for part in parts], [part[2].strip() for part in parts]
     split = [pair for pair in zip(terms, definitions, strict=True) if pair[1]]
     defined = sum(_reads_as_definition(*pair) for pair in split)
     # "Wine: red" beside "Wine: white" is two names. "A01: diseases of the ear" has a code.
