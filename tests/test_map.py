@@ -1,9 +1,16 @@
+import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import taxorel_tf
 from taxorel_tf import Dictionary, TaxorelError
 from taxorel_tf.checkpoint import SHIPPED
+from taxorel_tf.curation.encodings import Encoder
+from taxorel_tf.curation.map.alignment import Alignment
+from taxorel_tf.curation.map.sides import BothSides
+from taxorel_tf.formats.taxonomy import read_taxonomy
 
 SHOP = """\
 Pet Supplies > Dog Supplies > Toys > Tug Ropes > Cotton Tug Ropes
@@ -115,3 +122,64 @@ def test_an_input_is_never_the_output(files, model, tmp_path, argument):
     with pytest.raises(TaxorelError, match="input"):
         taxorel_tf.map(files[0], target, checkpoint=model, **{argument: target})
     assert target.read_text() == text
+
+
+def test_top_k_changes_no_score(files, model, table):
+    first = taxorel_tf.map(*files, top_k=1, checkpoint=model)
+    assert first["score"].tolist() == table.loc[table["rank"] == 1, "score"].tolist()
+
+
+def test_a_doubtful_equal_is_listed_and_not_asserted(files, model, monkeypatch, tmp_path):
+    def evenly(options, _):
+        """Two concepts of the target are the same as "Toys", and nothing tells them apart."""
+        is_toys = (options.features["same name"] > 0) & (options.child == 0)
+        weights = is_toys + 100.0 * options.features["same name"] * options.child + 0.01
+        return weights / np.bincount(options.child, weights)[options.child]
+
+    monkeypatch.setattr("taxorel_tf.curation.map.run.choose", evenly)
+    terms, output = (
+        pd.DataFrame({"term": ["Toys", "Nails"], "parent": ""}),
+        tmp_path / "m.sssom.tsv",
+    )
+    table = taxorel_tf.map(terms, files[1], top_k=1, output=output, checkpoint=model)
+    assert table["verdict"].tolist() == ["unsure", "already_there"]
+    assert pd.read_csv(output, sep="\t", comment="#")["subject_label"].tolist() == ["Nails"]
+
+
+def aligned(source, target, model, **changed):
+    """Each source term's likeliest target in the first alignment."""
+    encoder = Encoder(model)
+    both = [
+        read_taxonomy(pd.DataFrame(rows, columns=["term", "parent"]), needs_edges=False)
+        for rows in (source, target)
+    ]
+    alignment = Alignment(BothSides(*both, encoder), encoder.fitted["map"]["alignment"] | changed)
+    terms = [concept.term for side in both for concept in side.concepts]
+    chances = alignment.mapped.toarray()[: len(source)]
+    assert (chances >= alignment.equal.toarray()[: len(source)] - 1e-6).all()
+    assert (chances.sum(axis=1) <= 1 + 1e-5).all()
+    return dict(zip(terms, (terms[best] for best in chances.argmax(axis=1)), strict=False))
+
+
+def test_an_unknown_word_is_learned_from_the_concepts_that_found_their_equals(model):
+    words = {"dog": "zorbel", "cat": "quiffa", "horse": "vunduk", "rabbit": "mextor"}
+    goods = {
+        "dog": ("kennels", "biscuits", "whistles", "muzzles"),
+        "cat": ("litter trays", "flaps", "scratching posts", "baskets"),
+        "horse": ("saddles", "stirrups", "trailers", "blankets"),
+        "rabbit": ("hutches", "tunnels", "water bottles", "pellets"),
+    }
+    names = [(animal, one) for animal in words for one in ("toys", *goods[animal])]
+    source = [(f"{words[animal]} {one}", "") for animal, one in names]
+    target = [(f"{animal} {one}", "") for animal, one in names]
+    toys = {(f"{word} toys", f"{animal} toys") for animal, word in words.items()}
+    assert toys <= aligned(source, target, model).items()
+    assert not toys <= aligned(source, target, model, learning=0).items()
+
+
+@settings(max_examples=10)
+@given(st.lists(st.integers(-1, 5), min_size=6, max_size=6))
+def test_a_graph_of_any_shape_is_aligned_with_itself(model, parents):
+    terms = ["anvil", "cello", "daisy", "otter", "quartz", "sonnet"]
+    rows = [(term, [*terms, ""][parent]) for term, parent in zip(terms, parents, strict=True)]
+    assert aligned(rows, rows, model) == dict(zip(terms, terms, strict=True))

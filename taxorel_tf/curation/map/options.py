@@ -15,10 +15,12 @@ from taxorel_tf.curation.features.options import (
 from taxorel_tf.curation.features.text import Columns
 from taxorel_tf.curation.learning.network import Network
 from taxorel_tf.curation.learning.rounds import scores_of
-from taxorel_tf.curation.map.pairs import GENERATIONS, BothSides
+from taxorel_tf.curation.map.alignment import Alignment
+from taxorel_tf.curation.map.pairs import GENERATIONS, pair_features, shortlist
+from taxorel_tf.curation.map.sides import BothSides
 from taxorel_tf.curation.matrices import cells, divided, strongest
 
-_ABSOLUTE = ("likeness", "meaning of names", "is_a")
+_ABSOLUTE = ("likeness", "meaning of names", "is_a", "aligned branches")
 
 
 class TargetOptions:
@@ -27,16 +29,24 @@ class TargetOptions:
     `is_exact` is the chance that a pair, if it is the right one, is of equals.
     """
 
-    def __init__(self, sides: BothSides, at_least: int = 0) -> None:
+    def __init__(self, sides: BothSides, alignment: Alignment, at_least: int) -> None:
         self._up, self._down, self._graph = sides.up, sides.down, sides.graph
-        low, high = sides.shortlist(at_least)
+        low, high = shortlist(sides, alignment, at_least)
         self.child, self.parent = with_none(low, high, sides.sources)
         self._low, self._high = (rows[self.parent != NONE] for rows in (self.child, self.parent))
-        self.features = spread_out(sides.features(self._low, self._high), self.parent)
+        self.features = spread_out(
+            pair_features(sides, alignment, self._low, self._high), self.parent
+        )
         for name in _ABSOLUTE:
             values = np.where(self.parent == NONE, -np.inf, self.features[name])
             self.features[f"best {name}"] = best_of(values, self.child)
         self.features["none"] = self.parent == NONE
+        # These tell two releases of a taxonomy from two strangers, or two languages.
+        self._sources = sides.sources
+        namesakes = np.unique(self.child[self.features["a name in common"] > 0])
+        self.features |= self._for_all(
+            {"typical score": alignment.typical, "share named": len(namesakes) / len(sides.sources)}
+        )
         self.is_exact = np.zeros(len(self.child))
 
     def weigh_equality(self, network: Network) -> None:
@@ -93,11 +103,24 @@ class TargetOptions:
             )
         }
         unmapped = np.bincount(self.child, shares * (self.parent == NONE), up.shape[0])
-        return spread_out(found, self.parent) | {
-            "parent went nowhere": log_chance(up @ unmapped)[self.child],
-            "an ancestor has an equal": anchors.sum(axis=1)[self.child],
-            "has an equal": equal.sum(axis=1)[self.child],
+        sure = shares[self.parent != NONE] * here(equal)
+        agreement = sure @ chances["ancestor equals its parent"] + 1, sure.sum() + 2
+        overall = {
+            "trees agree": agreement[0] / agreement[1],
+            "share with an equal": equal.sum() / len(self._sources),
         }
+        return (
+            spread_out(found, self.parent)
+            | self._for_all(overall)
+            | {
+                "parent went nowhere": log_chance(up @ unmapped)[self.child],
+                "an ancestor has an equal": anchors.sum(axis=1)[self.child],
+                "has an equal": equal.sum(axis=1)[self.child],
+            }
+        )
+
+    def _for_all(self, values: dict[str, float]) -> Columns:
+        return {name: np.full(len(self.child), one, np.float32) for name, one in values.items()}
 
     def _anchors(self, equal: sparse.csr_array) -> sparse.csr_array:
         """The equal of each concept's nearest ancestor that has one."""

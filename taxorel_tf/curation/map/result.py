@@ -7,9 +7,10 @@ import pandas as pd
 from taxorel_tf.models.labels import UNREADABLE
 from taxorel_tf.review.findings import Candidate, Finding
 
-MAPPED = ("already_there", "placed")
-NO_MATCH = "no_good_parent"
+EQUAL, BROADER, UNSURE, NO_MATCH = "already_there", "placed", "unsure", "no_good_parent"
+MAPPED = (EQUAL, BROADER)
 _MESSAGES = {
+    UNSURE: "The likeliest target would be an equal, but that is more likely wrong than right.",
     NO_MATCH: "The target seems to have no equal or broader concept.",
     UNREADABLE: "The model cannot read this concept.",
 }
@@ -23,8 +24,9 @@ def asserted(table: pd.DataFrame) -> pd.DataFrame:
 def summary(table: pd.DataFrame) -> str:
     counts = table.drop_duplicates("id")["verdict"].value_counts()
     names = {
-        "already_there": "with an equal",
-        "placed": "with a broader match",
+        EQUAL: "with an equal",
+        BROADER: "with a broader match",
+        UNSURE: "with a doubtful equal",
         NO_MATCH: "with neither",
     }
     return "Concepts: " + ", ".join(

@@ -7,9 +7,10 @@ from taxorel_tf.curation.encodings import Encoder
 from taxorel_tf.curation.features.options import NONE
 from taxorel_tf.curation.learning.network import Network
 from taxorel_tf.curation.learning.rounds import choose
+from taxorel_tf.curation.map.alignment import Alignment
 from taxorel_tf.curation.map.options import TargetOptions
-from taxorel_tf.curation.map.pairs import BothSides
-from taxorel_tf.curation.map.result import MAPPED, NO_MATCH
+from taxorel_tf.curation.map.result import BROADER, EQUAL, NO_MATCH, UNSURE
+from taxorel_tf.curation.map.sides import BothSides
 from taxorel_tf.curation.place.table import best_parents, placements_table
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.models.labels import UNREADABLE
@@ -24,7 +25,7 @@ def map_concepts(source: Taxonomy, target: Taxonomy, encoder: Encoder, top_k: in
         if not len(readable):
             raise TaxorelError(f"{taxonomy.source}: the model can read none of its concepts")
     thresholds = fitted["thresholds"]
-    options = TargetOptions(sides, top_k)
+    options = TargetOptions(sides, Alignment(sides, fitted["alignment"]), top_k)
     del sides
     options.weigh_equality(Network.from_json(fitted["equality"]))
     pairs = pd.DataFrame(
@@ -32,6 +33,7 @@ def map_concepts(source: Taxonomy, target: Taxonomy, encoder: Encoder, top_k: in
             "child": options.child,
             "parent": options.parent - len(source.concepts),
             "score": choose(options, fitted["targets"]),
+            "is_exact": options.is_exact,
             "predicate": np.where(options.is_exact > thresholds["exact"], EXACT_MATCH, BROAD_MATCH),
         }
     )
@@ -46,10 +48,12 @@ def map_concepts(source: Taxonomy, target: Taxonomy, encoder: Encoder, top_k: in
             "the first has a likely equal or broader concept in the second"
         )
 
-    is_exact = is_mapped & (best["predicate"] == EXACT_MATCH)
+    # A false equality misleads more than a broader concept that is not the nearest.
+    seems_exact = is_mapped & (best["predicate"] == EXACT_MATCH)
+    is_exact = seems_exact & (best["score"] * best["is_exact"] > thresholds["exact"])
     verdicts = np.select(
-        [is_exact, is_mapped, best["score"].notna()],
-        [*MAPPED, NO_MATCH],
+        [is_exact, seems_exact, is_mapped, best["score"].notna()],
+        [EQUAL, UNSURE, BROADER, NO_MATCH],
         UNREADABLE,
     )
     existing = [
