@@ -10,7 +10,13 @@ import taxorel_tf
 from taxorel_tf import Dictionary, TaxorelError
 from taxorel_tf.checkpoint import SHIPPED
 from taxorel_tf.curation.build.arborescence import maximum_arborescence
+from taxorel_tf.curation.build.mentions import mentioned_terms
+from taxorel_tf.curation.build.senses import listed_senses, senses_in_context
+from taxorel_tf.curation.encodings import Encoder
+from taxorel_tf.curation.features.encoded_senses import EncodedSenses
+from taxorel_tf.definitions.senses import Sense
 from taxorel_tf.formats.taxonomy import read_taxonomy
+from taxorel_tf.taxonomy.concepts import Concept
 
 GLOSSARY = {
     "vehicle": "A machine that carries people or goods.",
@@ -117,6 +123,7 @@ def test_the_list_decides_among_a_words_senses():
     birds = ["bird", "wading bird", "heron", "stork", "crane", "parrot"]
     table = taxorel_tf.build(birds, root="bird", checkpoint=model)
     assert parents_in(table)["crane"] == "wading bird"
+    assert [*filter(None, table["read_as"])] == ["a tall wading bird of marshes"]
 
 
 def test_an_unreadable_term_is_kept_and_left_unattached(model):
@@ -176,3 +183,60 @@ def test_the_arborescence_is_the_best_of_all_forests(size, seed):
     assert child[rows].tolist() == list(range(size))
     assert is_forest(dict(enumerate(parent[rows])), -1)
     assert scores[child, parent][rows].sum() == max(scores[range(size), p].sum() for p in forests)
+
+
+def mentions_among(senses, model, synonyms=None):
+    encoded = EncodedSenses(senses, Encoder(model))
+    found = mentioned_terms(encoded, synonyms or [()] * len(senses))
+    found = found[found["feature"] == "loosely named early in definition"]
+    return {(senses[row.child].term, senses[row.parent].term) for row in found.itertuples()}
+
+
+def test_a_definition_mentions_a_term_by_its_synonym_or_a_related_word(model):
+    senses = [
+        Sense("ferry", "A watercraft that crosses rivers.", "given"),
+        Sense("boat", "It floats.", "given"),
+        Sense("snub", "A discourteous act.", "given"),
+        Sense("discourtesy", "Bad manners.", "given"),
+    ]
+    assert mentions_among(senses, model) == {("snub", "discourtesy")}
+    assert ("ferry", "boat") in mentions_among(senses, model, [(), ("watercraft",), (), ()])
+
+
+@pytest.mark.usefixtures("wordnet")
+def test_wordnets_synonyms_count_as_mentions_and_no_other_source_sees_a_definition():
+    class Remote:
+        name = "wikipedia"
+
+        def definitions(self, terms):
+            raise AssertionError(f"{terms} were sent")
+
+    model = taxorel_tf.load(SHIPPED, dictionary=Dictionary(wikipedia=[Remote()]), language="en")
+    senses = [
+        Sense("yak", "A shaggy beast of Tibet.", "given"),
+        Sense("animal", "an organism that moves about and eats", "wordnet"),
+    ]
+    assert mentions_among(senses, model) == {("yak", "animal")}
+
+
+@pytest.mark.parametrize(("top", "word"), [("tree", "tree"), ("timber", "wood")])
+def test_terms_that_share_two_senses_take_the_one_under_a_listed_term(top, word):
+    senses = {
+        "oak": ["the hard wood of oaks, a timber for floors", "a tree that bears acorns"],
+        "ash": ["the springy wood of ashes, a timber for handles", "a tree with winged seeds"],
+        "maple": ["the pale wood of maples, a timber for tables", "a tree with sweet sap"],
+        "tree": ["a tall plant with a trunk and branches"],
+        "timber": ["wood that is sawn for building"],
+    }
+
+    class Senses:
+        name = "wordnet"
+
+        def definitions(self, terms):
+            return {term: senses[term] for term in terms if term in senses}
+
+    dictionary = Dictionary(wordnet=False, wikipedia=[Senses()])
+    encoder = Encoder(taxorel_tf.load(SHIPPED, dictionary=dictionary, language="en"))
+    terms = [Concept(term, term) for term in ("oak", "ash", "maple", top)]
+    chosen = senses_in_context(listed_senses(terms, encoder), encoder)
+    assert [word in sense.definition.split() for sense in chosen[:3]] == [True] * 3

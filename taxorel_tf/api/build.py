@@ -39,7 +39,8 @@ def build(
     Returns:
         A taxonomy table with no cycles: `id`, `term`, `definition` and `parent`; the `score` of
         the edge, which is the chance that it is right; `synonyms`; the ids of the terms that were
-        `joined` to this one; and a `verdict`: "placed", "root", "unattached" or "unreadable".
+        `joined` to this one; a `verdict`: "placed", "root", "unattached" or "unreadable"; and
+        `read_as`, the dictionary's definition that was used for a term without one of its own.
 
     >>> from taxorel_tf import Dictionary, load
     >>> model = load(dictionary=Dictionary(wordnet=False))

@@ -30,13 +30,14 @@ class ParentOptions:
 
     def __init__(self, pairs: TermPairs, stands_for: np.ndarray) -> None:
         self._size, root = len(stands_for), pairs.root
-        self._likeness = pairs.likeness
+        self._likeness, self._roles = pairs.likeness, pairs.roles
         terms, rows = np.unique(stands_for), _rows_between(pairs, stands_for)
         self._low, self._high = low, high = pairs.child[rows], stands_for[pairs.parent[rows]]
         self.child, self.parent = with_none(low, high, terms if root == NONE else np.array([root]))
 
         own = {name: values[rows] for name, values in pairs.features.items()}
         self._is_a, self._voters = self._matrix(own["is_a"] + 10), self._weights(own["meaning"])
+        self._peers = self._weights(own["sibling"] * _VOTE_TEMPERATURE + own["kind"] / 2)
         best = {name: self._best(own[name], low) for name in _COMPARED}
         own |= {f"lead in {name}": own[name] - best[name][low] for name in _COMPARED}
         own["lead among children"] = own["fit"] - best_of(own["fit"], high)
@@ -50,6 +51,9 @@ class ParentOptions:
             **{f"best {name}": best[name][self.child] for name in ("fit", "is_a", "meaning")},
             **{f"child's {name}": values[self.child] for name, values in generality.items()},
         }
+        # The features are most of a long list's memory.
+        for name, values in self.features.items():
+            self.features[name] = values.astype(np.float16)
 
     def context(self, shares: np.ndarray) -> Columns:
         low, high, size = self._low, self._high, self._size
@@ -81,6 +85,7 @@ class ParentOptions:
             "is a descendant": cells(remote, high, low),
             "is a sibling": by_grandparents(up),
             "votes": cells(votes, low, high),
+            "votes of likely siblings": cells(self._peers @ up, low, high),
             "votes for the grandparent": by_grandparents(votes),
             "parent is a root": is_root[high],
         }
@@ -94,12 +99,32 @@ class ParentOptions:
             "parent's part of the largest tree": others_below / largest,
             "parent's depth": depth[high],
         }
+        found |= self._fits_of_relatives(up, children)
         return spread_out(found, self.parent) | {
             "child's children": np.log(children + 0.1, dtype=np.float32)[self.child],
             "child's descendants": np.log1p(below, dtype=np.float32)[self.child],
             "child's part of the largest tree": (below / largest).astype(np.float32)[self.child],
             "part in the largest tree": np.full(len(shares), largest / size, np.float32),
             "part of roots": np.full(len(shares), is_root.mean(), np.float32),
+        }
+
+    def _fits_of_relatives(self, up: sparse.csr_array, children: np.ndarray) -> Columns:
+        """A term's children must be kinds of its parent too, and the term a kind of the next."""
+        low, high, size = self._low, self._high, self._size
+        as_child, as_parent = (self._roles[name].astype(np.float32) for name in ("child", "parent"))
+        family = up.T @ as_child
+        # The parent may itself be among the likely children, and is no witness.
+        in_family = cells(up, high, low)
+        own_fit = cosines(as_child, np.arange(size), np.arange(size), as_parent)
+        others = (children[low] - in_family).clip(0) + 0.5
+        to_parent = cosines(family, low, high, as_parent) - in_family * own_fit[high]
+        to_child = np.vecdot(family, as_parent)[low]
+        to_child -= in_family * cosines(as_child, high, low, as_parent)
+        del family
+        return {
+            "children's fit": to_parent / others,
+            "children's gain in fit": (to_parent - to_child) / others,
+            "fit of the grandparent": cosines(as_child, low, high, up @ as_parent),
         }
 
     def _generality(self, pairs: TermPairs, own: Columns) -> Columns:
@@ -111,6 +136,15 @@ class ParentOptions:
                 np.bincount(high, own["named early in definition"], size)
             ),
             "kinds": np.log1p(np.bincount(high, own["is_a"] > 0, size)),
+            "loose mentions": np.log1p(
+                np.bincount(high, own["loosely longest name in term"], size)
+            ),
+            "best fits": np.log1p(
+                np.bincount(high, np.exp(own["lead in fit"] / _VOTE_TEMPERATURE), size)
+            ),
+            "neighbours": np.log1p(
+                np.bincount(high, np.exp(own["lead in meaning"] / _VOTE_TEMPERATURE), size)
+            ),
             "hypernyms": np.log1p(np.bincount(low, own["is_a"] > 0, size)),
         }
         return {name: values.astype(np.float32) for name, values in found.items()}

@@ -37,6 +37,7 @@ def built_table(built: Built) -> pd.DataFrame:
             "synonyms": ["|".join(concept.synonyms) for concept in concepts],
             "joined": ["|".join(term.id for term in terms) for terms in joined],
             "verdict": _verdicts(built),
+            "read_as": _looked_up(built),
         }
     )
     return table[table["verdict"] != "joined"].reset_index(drop=True)
@@ -69,6 +70,7 @@ def built_findings(built: Built, taxonomy: Taxonomy) -> list[Finding]:
     for child, parent, score, _ in built.alternatives.itertuples(index=False):
         alternatives[child].append(Candidate(terms[parent].id, terms[parent].term, score))
     others = np.where(built.parent == NONE, built.stands_for, built.parent).tolist()
+    readings = [text and f"It was read as: {text.rstrip('.')}." for text in _looked_up(built)]
     return [
         Finding.about(
             taxonomy,
@@ -78,7 +80,7 @@ def built_findings(built: Built, taxonomy: Taxonomy) -> list[Finding]:
             parent=None if others[index] == index else others[index],
             score=np.nan_to_num(built.score[index]),
             relation="synonym" if verdict == "joined" else "",
-            message=_MESSAGES.get(verdict, ""),
+            message=f"{_MESSAGES.get(verdict, '')} {readings[index]}".strip(),
             alternatives=tuple(alternatives[index]),
         )
         for index, verdict in enumerate(_verdicts(built))
@@ -89,6 +91,11 @@ def summary(built: Built) -> str:
     names = {"placed": "under a parent", "root": "at the top", "joined": "joined to a synonym"}
     counts = Counter(_verdicts(built)).most_common()
     return "Terms: " + ", ".join(f"{count} {names.get(key, key)}" for key, count in counts)
+
+
+def _looked_up(built: Built) -> list[str]:
+    """The dictionary's definition of each term that took one, since a wrong sense explains much."""
+    return ["" if one.source in ("given", "term") else one.definition for one in built.senses]
 
 
 def _verdicts(built: Built) -> list[str]:

@@ -16,6 +16,7 @@ from taxorel_tf.curation.encodings import Encoder
 from taxorel_tf.curation.features.options import NONE
 from taxorel_tf.curation.learning.rounds import choose
 from taxorel_tf.curation.place.table import best_parents
+from taxorel_tf.definitions.senses import Sense
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.taxonomy.concepts import Concept
 
@@ -26,12 +27,14 @@ _ALTERNATIVES, _MIN_ALTERNATIVE_SCORE = 5, 0.005
 class Built:
     """The arrays have an entry for each of `terms`.
 
+    `senses` are what the model read.
     `stands_for` is the term that it was joined to, or itself. `parent` is NONE for a root, an
     unattached term or a joined one. `score` is the chance that its edge or join is right, and NaN
     if it has neither. `alternatives` has `child`, `parent` and `score`, best first.
     """
 
     terms: Sequence[Concept]
+    senses: Sequence[Sense]
     stands_for: np.ndarray
     parent: np.ndarray
     score: np.ndarray
@@ -54,10 +57,10 @@ def build_taxonomy(terms: Sequence[Concept], encoder: Encoder, root: int = NONE)
     # All else is done among the readable terms. The last entry keeps NONE as it is.
     read = np.r_[np.flatnonzero(readable), NONE]
     own_root = NONE if root == NONE else int(readable[:root].sum())
-    pairs = TermPairs([senses[index] for index in read[:-1]], encoder, own_root)
-    joined, join_scores = joined_terms(
-        [terms[index] for index in read[:-1]], [listed[index] for index in read[:-1]], pairs
-    )
+    read_terms = [terms[index] for index in read[:-1]]
+    synonyms = [term.synonyms for term in read_terms]
+    pairs = TermPairs([senses[index] for index in read[:-1]], synonyms, encoder, own_root)
+    joined, join_scores = joined_terms(read_terms, [listed[index] for index in read[:-1]], pairs)
     options = ParentOptions(pairs, joined)
     del pairs
     fitted = encoder.fitted["build"]
@@ -74,7 +77,9 @@ def build_taxonomy(terms: Sequence[Concept], encoder: Encoder, root: int = NONE)
     score[readable] = np.where(joined == np.arange(count), np.nan, join_scores)
     parent[edges["child"]], score[edges["child"]] = edges["parent"], edges["score"]
     likely = weighed[(weighed["parent"] != NONE) & (shares >= _MIN_ALTERNATIVE_SCORE)]
-    return Built(terms, stands_for, parent, score, readable, best_parents(likely, _ALTERNATIVES))
+    return Built(
+        terms, senses, stands_for, parent, score, readable, best_parents(likely, _ALTERNATIVES)
+    )
 
 
 def _edge_scores(options: ParentOptions, shares: np.ndarray, root_odds: float) -> np.ndarray:
