@@ -232,6 +232,14 @@ def built(tmp_path, text, *verdicts):
     return (tmp_path / "new.csv").read_text().splitlines()
 
 
+@pytest.mark.parametrize(("other", "verdict"), [("joined", ""), ("owner", "placed")])
+def test_only_builds_own_verdict_goes_with_its_edge(tmp_path, other, verdict):
+    text = f"id,term,parent,score,{other},verdict\ntree,tree,,,,root\n"
+    text += "oak,oak,tree,0.9,,placed\nrock,rock,tree,0.5,,placed\n"
+    lines = built(tmp_path, text, ("rock", "tree", "reject", {}))
+    assert lines[2:] == ["oak,oak,tree,0.9,,placed", f"rock,rock,,,,{verdict}"]
+
+
 def test_a_built_table_is_corrected(tmp_path):
     text = "id,term,parent,score,synonyms\ntree,tree,,,bush\noak,oak,tree,0.9,\n"
     lines = built(

@@ -54,7 +54,9 @@ class ParentsWriter:
         self._after: dict[Row, list[Row]] = defaultdict(list)
         self._deleted: set[Row] = set()
         headings = [heading.casefold() for heading in self._origin.headings]
-        self._score = headings.index("score") if "score" in headings else None
+        # A `verdict` is about the edge only in a table that `build` wrote.
+        names = ["score", *["verdict"] * ({"score", "joined"} <= {*headings})]
+        self._judgements = [headings.index(name) for name in names if name in headings]
 
     def edited(self) -> list[Row]:
         edits, rows = self._edits, self._cells.rows
@@ -152,8 +154,8 @@ class ParentsWriter:
                 row[labels] = _replaced(row[labels], [old_term], term)
         if self._relation is not None:
             row[self._relation] = self._is_a if cell else ""
-        if self._score is not None:
-            row[self._score] = ""  # it was the old edge's
+        for column in self._judgements:
+            row[column] = ""  # it was the old edge's
 
     def _add_edge(self, child: str, parent: str) -> None:
         rows, reference = self._cells.rows[child], self._reference(parent)
@@ -182,7 +184,11 @@ class ParentsWriter:
     def _drop_spare_rows(self, key: str) -> None:
         """A row that has lost its edge goes, once the concept's next row has all that it said."""
         rows = self._cells.rows[key]
-        of_edge = {*self._parent_columns, *map(self._columns.get, _OF_ONE_PARENT), self._score}
+        of_edge = {
+            *self._parent_columns,
+            *map(self._columns.get, _OF_ONE_PARENT),
+            *self._judgements,
+        }
         read = set(self._columns.values()) - of_edge
         for row in [one for one in rows if not self._parent_counts[one]]:
             filled = [at for at, cell in enumerate(row.cells) if cell and at not in of_edge]

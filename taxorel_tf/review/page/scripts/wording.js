@@ -16,7 +16,8 @@ const LINKS = {
 };
 const KIND_NAMES = { known_term: "already there", built_edge: "edge" };
 
-export function kindName({ kind, parent, relation }) {
+export function kindName({ kind, parent, suggested_parent, relation }) {
+  if (kind === "mapping" && !parent && !suggested_parent) return "no match";
   if (kind === "built_edge" && (!parent || relation === "synonym"))
     return parent ? "synonym" : "no parent";
   return KIND_NAMES[kind] ?? spaced(kind);
