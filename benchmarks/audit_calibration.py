@@ -10,7 +10,7 @@ from audit_tasks import EDGE, LEFT, among
 from scipy.special import expit, logit
 
 from taxorel_tf.curation.audit.change_scores import judged_changes
-from taxorel_tf.curation.audit.context_features import removal_features
+from taxorel_tf.curation.audit.context_features import gain_features, removal_features
 from taxorel_tf.curation.audit.denials import with_denials
 from taxorel_tf.curation.audit.edge_features import compare
 from taxorel_tf.curation.audit.edge_findings import NOTES_AN_EDGE, with_levels
@@ -170,10 +170,10 @@ def _planted(example: Example, judges: Judges) -> pd.DataFrame:
 def _absent(example: Example, judges: Judges) -> Trial:
     sound = example.sound
     scores = judges.ranker(sound.table.features)
-    absent, features = judged_absent(sound.encoded, judges, sound.patterns, sound.table, scores)
+    absent = judged_absent(sound.encoded, judges, sound.patterns, sound.table, scores)
     is_real = among(_with_ids(sound, absent), example.history.gained)
-    is_open = absent["is_a"] >= ACCEPTED
-    return Trial(example, absent.assign(is_real=is_real, weight=is_open * 1.0), features)
+    rows = absent.assign(is_real=is_real, weight=(absent["is_a"] >= ACCEPTED) * 1.0)
+    return Trial(example, rows, gain_features(sound.encoded, absent))
 
 
 def _changes(example: Example, judges: Judges) -> Trial:

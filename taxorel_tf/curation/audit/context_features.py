@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from taxorel_tf.curation.audit.fault_rate import chance_of_fault
 from taxorel_tf.curation.audit.name_patterns import NamePatterns
-from taxorel_tf.curation.audit.pair_rows import best_rows
+from taxorel_tf.curation.audit.pair_rows import best_rows, pair_keys
 from taxorel_tf.curation.features.candidate_table import PAIR, CandidateTable
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
 from taxorel_tf.curation.features.text import as_table
@@ -12,8 +13,9 @@ from taxorel_tf.curation.learning.fitting import log_shares
 from taxorel_tf.curation.matrices import cosines, divided, paired, strongest
 
 _ABSENT_A_CHILD, _PARENTS_FOLLOWED = 3, 3
-_MAX_PARENTS, _FLOOR = 4, 2e-4
-_GAIN_FEATURES = ["all words in lineage", "rewrite consistency", "siblings"]
+_MAX_PARENTS, _MAX_OTHERS = 4, 10
+_FLOOR, _NOMINAL_RATE = 2e-4, 0.05
+GAIN_FEATURES = ["all words in lineage", "rewrite consistency", "siblings"]
 
 
 def removal_features(
@@ -43,9 +45,29 @@ def removal_features(
     return features - features.mean()
 
 
-def gain_features(features: pd.DataFrame, dropped: np.ndarray) -> pd.DataFrame:
-    """Few, since history has few gained edges to learn from."""
-    return features[_GAIN_FEATURES].assign(dropped=dropped)
+def gain_features(encoded: EncodedTaxonomy, absent: pd.DataFrame) -> pd.DataFrame:
+    """`absent` has all likely absent edges. History has few gains to learn from, so these are few.
+
+    Curators fill a parent in one go, so an edge is likelier where others point the same way.
+    """
+    dropped = absent["dropped"].to_numpy()
+    chance = chance_of_fault(dropped, _NOMINAL_RATE)
+    child, parent = absent[PAIR].to_numpy().T
+    family = encoded.up.indices[encoded.up.indptr[child]]
+
+    def others_with(keys: np.ndarray) -> np.ndarray:
+        groups = np.unique(keys, return_inverse=True)[1]
+        return np.log1p((np.bincount(groups, chance)[groups] - chance).clip(0, _MAX_OTHERS))
+
+    return as_table(
+        {name: absent[name].to_numpy() for name in GAIN_FEATURES}
+        | {
+            "dropped": dropped,
+            "others for the parent": others_with(parent),
+            "siblings for the parent": others_with(pair_keys(family, parent)),
+            "other parents for the child": others_with(child),
+        }
+    )
 
 
 def absent_edges(

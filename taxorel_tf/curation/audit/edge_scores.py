@@ -9,6 +9,7 @@ from scipy.special import expit
 from tqdm import tqdm
 
 from taxorel_tf.curation.audit.context_features import (
+    GAIN_FEATURES,
     absent_edges,
     gain_features,
     removal_features,
@@ -55,15 +56,14 @@ def score_taxonomy(encoded: EncodedTaxonomy, judges: Judges) -> EdgeScores:
     for table, scores in ranked(encoded, judges, encoded.children, also=by_name):
         present = table.pairs.loc[table.pairs["is_edge"], PAIR]
         edges = judged_edges(encoded, judges, table, scores, present)
-        absent, features = judged_absent(encoded, judges, patterns, table, scores)
-        absent["gained"] = judges.gained(features)
+        absent = judged_absent(encoded, judges, patterns, table, scores)
         parts.append((edges, absent, offers(encoded, table, scores)))
     edges, absent, offered = joined(parts)
 
     subtle = judges.removed(removal_features(encoded, patterns, edges))
     damaged = judges.thresholds.damaged
     edges = with_scores(edges, "misplaced", subtle, damaged)
-    absent = with_scores(absent, "dropped", absent["gained"].to_numpy(), damaged)
+    absent = with_scores(absent, "dropped", judges.gained(gain_features(encoded, absent)), damaged)
     return EdgeScores(edges, absent, offered, fault_rate(edges["misplaced"].to_numpy()))
 
 
@@ -122,8 +122,8 @@ def judged_absent(
     patterns: NamePatterns,
     table: CandidateTable,
     scores: np.ndarray,
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The likeliest absent edges with the log-odds `dropped`, and the features of `gained`."""
+) -> pd.DataFrame:
+    """The likeliest absent edges, with the log-odds `dropped` and their `GAIN_FEATURES`."""
     rows, features = absent_edges(encoded, patterns, table, scores)
     absent = table.pairs.iloc[rows][PAIR].reset_index(drop=True)
     absent = absent.assign(
@@ -137,7 +137,7 @@ def judged_absent(
         is_entailed=(features["rewrite is stated"] > 0) & (features["rewrite lacked"] == 0),
         dropped=judges.dropped(features),
     )
-    return absent, gain_features(features, absent["dropped"].to_numpy())
+    return absent.join(features[GAIN_FEATURES])
 
 
 def offers(encoded: EncodedTaxonomy, table: CandidateTable, scores: np.ndarray) -> pd.DataFrame:

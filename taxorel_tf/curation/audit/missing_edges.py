@@ -16,7 +16,7 @@ from taxorel_tf.review.findings import Finding, Named
 from taxorel_tf.taxonomy.concepts import Taxonomy
 
 # An absent edge that is not likely to belong is proposed only if it is among so many of the best.
-MISSING_AN_EDGE = 0.0037
+MISSING_AN_EDGE = 0.004
 # A small file may have this many that are likely, or that follow from an edge between short names.
 _FEW = 8
 
