@@ -60,6 +60,10 @@ def sense_options(tree: Tree, encoder: Encoder) -> tuple[SenseOptions, np.ndarra
 
 
 def fit_senses(trees: list[Tree], encoder: Encoder) -> list[dict]:
+    """Every second list gains a stranger, whose sense is right although it suits nothing."""
+    trees, random = list(trees), np.random.default_rng(0)
+    for index, other in list(enumerate(random.permutation(len(trees))))[::2]:
+        trees[index] = trees[index].beside(Tree([trees[other].concepts[2]], [NONE]))
     examples, rights = zip(*(sense_options(tree, encoder) for tree in trees), strict=True)
     return fit_rounds(examples, rights, [1.0] * len(examples), _ROUNDS, **SENSE_SETTINGS)
 
