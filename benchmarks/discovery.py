@@ -40,7 +40,7 @@ def discovery_split(prefix: str, name: str) -> list[tuple[str, list[str]]]:
     return list(zip((cells[0] for cells in terms), hypernyms, strict=True))
 
 
-def discovery_figures(
+def discovery_measures(
     prefix: str, seed: int | None, model: taxorel_tf.Model
 ) -> Iterator[tuple[str, pd.Series]]:
     train = discovery_split(prefix, "training")
@@ -66,7 +66,7 @@ def discovery_figures(
 
 
 def main(flags: Namespace) -> None:
-    columns = dict(discovery_figures(flags.prefix, flags.validation, model_from(flags)))
+    columns = dict(discovery_measures(flags.prefix, flags.validation, model_from(flags)))
     write_table(pd.DataFrame(columns).round(1).reset_index(names="measure"), None)
 
 

@@ -115,7 +115,6 @@ def nesting_measures(whole: Taxonomy, place: Place) -> Measures:
 def verdict_measures(taxonomy: Taxonomy, place: Place) -> Measures:
     labelled = read_tsv(Path(__file__).with_name("place_verdicts.tsv"))
     found = place(taxonomy, terms=labelled["term"].tolist(), top_k=1)
-    names = found["existing"].map({concept.id: concept.term for concept in taxonomy.concepts})
     is_there = labelled["verdict"] == "already_there"
     own, foreign = [], []
     for (small, terms, _), outside in branches(taxonomy, BRANCHES, np.random.default_rng(0)):
@@ -123,7 +122,7 @@ def verdict_measures(taxonomy: Taxonomy, place: Place) -> Measures:
         own += verdicts[: len(terms)]
         foreign += verdicts[len(terms) :]
     return {
-        "synonyms found": (names == labelled["existing"])[is_there].mean(),
+        "synonyms found": (found["existing_term"] == labelled["existing"])[is_there].mean(),
         "new terms called already_there": (found["verdict"] == "already_there")[~is_there].mean(),
         "foreign terms found": foreign.count("no_good_parent") / len(foreign),
         "own terms called no_good_parent": own.count("no_good_parent") / len(own),

@@ -14,6 +14,7 @@ from taxorel_tf.checkpoint.curation import write_curation
 from taxorel_tf.curation.descriptions import describe
 from taxorel_tf.curation.encodings import Encoder
 from taxorel_tf.curation.features.encoded_senses import EncodedSenses
+from taxorel_tf.curation.features.synonymy import synonymy_features
 from taxorel_tf.curation.features.text import text_features
 from taxorel_tf.curation.place.candidates import Candidates
 from taxorel_tf.definitions.senses import Sense
@@ -192,3 +193,11 @@ def test_a_term_is_compared_with_each_thing_that_a_parent_lists(shipped):
     found = features_by_parent(rows, "Kitchen Carts", shipped)
     assert found.index[found["conjunct ends term"] > 0].tolist() == ["list"]
     assert found["conjunct meaning"]["list"] > found["bare meaning"]["list"]
+
+
+def test_names_are_looked_up_in_wordnet_only_where_that_is_allowed(wordnet):
+    names, others = ["beast cages", "beast cages", "cat cages"], ["animal cages"] * 3
+    encoder = Encoder(taxorel_tf.load())
+    found = synonymy_features(names, others, encoder, np.array([True, False, True]))
+    assert found["shared sense of words apart"].tolist() == [1, 0, 0]
+    assert found["no shared sense of words apart"].tolist() == [0, 0, 1]

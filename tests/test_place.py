@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import zlib
 
 import pandas as pd
 import pytest
@@ -51,9 +52,10 @@ def command(taxorel):
     return lambda job, *rest: taxorel(job, *rest, "--nowordnet")
 
 
-def test_place_gives_parents_and_verdicts(command, tmp_path):
+def test_place_gives_parents_and_verdicts(command, tmp_path, caplog):
     output = tmp_path / "placed.tsv"
     command("place", TAXONOMY, f"--terms={NEW_TERMS}", "--top_k=3", f"--output={output}")
+    assert "Terms: 4 placed, 1 already_there, 1 no_good_parent" in caplog.text
     placed = read_tsv(output)
     assert placed["rank"].tolist() == ["1", "2", "3"] * 6
     best = placed[placed["rank"] == "1"].set_index("term")
@@ -100,8 +102,43 @@ def test_a_new_term_may_go_between_a_parent_and_some_children(shipped, shop):
 )
 def test_a_term_may_be_there_under_another_name(shipped, shop, term, existing):
     row = first_rows(shop, [term], shipped).loc[term]
-    assert row["existing"].rpartition("> ")[2] == existing
+    assert row["existing_term"] == existing
     assert (row["verdict"] == "already_there") == bool(existing)
+
+
+def test_of_two_namesakes_the_one_spelled_alike_is_meant(shipped):
+    rows = table("all|games||\ngame|Dart||all\nthings|Darts||game\nboards|Dartboards||game")
+    assert first_rows(rows, ["dart", "darts"], shipped)["existing"].tolist() == ["game", "things"]
+
+
+def test_synonyms_need_more_evidence_where_distinct_concepts_look_alike(shipped, monkeypatch):
+    monkeypatch.setitem(shipped.checkpoint.curation["place"]["thresholds"], "same_name", 1e-6)
+    kinds = ["zone", "room", "duct", "supply", "return", "exhaust"]
+    rows = [f"{kind}|{kind} air temperature sensor||all" for kind in kinds]
+
+    def verdict(count):
+        taxonomy = table("\n".join(["all|sensor||", *rows[:count]]))
+        return first_rows(taxonomy, ["water pressure sensor"], shipped)["verdict"].item()
+
+    assert verdict(2) == "already_there" != verdict(6)
+
+
+def test_no_parent_is_sure_in_a_taxonomy_whose_own_edges_cannot_be_foreseen(shipped):
+    things = "cup hat door kite boat lamp sock pen van bag rug fence".split()  # noqa: SIM905
+    colours = ["red", "green", "blue", "black"]
+
+    def score(parent_of):
+        rows = ["all|goods||", *(f"{thing}|{thing}||all" for thing in things)]
+        rows += [
+            f"{colour} {thing}|{colour} {thing}||{parent_of(f'{colour} {thing}')}"
+            for colour in colours
+            for thing in things
+        ]
+        term = pd.DataFrame({"term": ["tin cup"], "definition": ["A cup that is made of tin."]})
+        return first_rows(table("\n".join(rows)), term, shipped)["score"].item()
+
+    at_random = score(lambda name: things[zlib.crc32(name.encode()) % len(things)])
+    assert at_random < 0.8 < score(lambda name: name.split()[1])
 
 
 def test_a_bare_term_from_another_field_has_no_good_parent(shipped):

@@ -48,8 +48,9 @@ def place(
     Returns:
         A row for each term and `rank`, with the `parent` and the chance that it is right
         (`score`). `verdict` is `placed`, `no_good_parent`, `unreadable`, or `already_there` as the
-        concept `existing`. `parent_is_new` marks a parent that is another of the terms, and
-        `children` lists, between "|", the parent's children that would move under the term.
+        concept `existing`, whose name is `existing_term`. `parent_is_new` marks a parent that is
+        another of the terms, and `children` lists, between "|", the parent's children that would
+        move under the term.
 
     >>> from taxorel_tf import Dictionary, load
     >>> model = load(dictionary=Dictionary(wordnet=False))

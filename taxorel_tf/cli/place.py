@@ -30,11 +30,12 @@ def place(flags: Namespace) -> None:
         checkpoint=model_from(flags),
         **read_options(flags),
     )
-    if is_page:
-        count = placements["id"].nunique()
-        logging.getLogger(__name__).info("Terms to review in %s: %d", flags.output, count)
-    else:
+    if not is_page:
         write_table(placements, flags.output)
+    verdicts = placements.drop_duplicates(["id", "term"])["verdict"].value_counts()
+    counts = ", ".join(f"{count:,} {verdict}" for verdict, count in verdicts.items())
+    where = f" to review in {flags.output}" if is_page else ""
+    logging.getLogger(__name__).info("Terms%s: %s", where, counts or "none")
 
 
 def rank(flags: Namespace) -> None:

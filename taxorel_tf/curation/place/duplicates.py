@@ -44,7 +44,10 @@ def namesakes(
         are_defined = encoded.has_definition[others] & bool(term.plain_definition)
         is_same = ~are_defined | (alike >= thresholds["same_sense"])
         if is_same.any():
-            found[row] = others[is_same][alike[is_same].argmax()]
+            # The game "Pickleball" is not the "Pickleballs" that it is played with.
+            spelling = term.plain_term.casefold()
+            is_exact = [concepts[other].plain_term.casefold() == spelling for other in others]
+            found[row] = others[np.lexsort([alike, is_exact, is_same])[-1]]
     return pd.Series(found, dtype=int)
 
 

@@ -45,9 +45,9 @@ def _finding(term: Concept, rows: list[dict[str, Any]], taxonomy: Taxonomy) -> F
         for row in rows
         if row["parent"]
     )
-    existing = named(first["existing"]) if first["existing"] else Named("")
+    existing = Named(first["existing"], first["existing_term"])
     suggested = alternatives[0] if verdict == "placed" else Candidate("")
-    message = _MESSAGES[verdict].format(existing_term=existing.term, **first)
+    message = _MESSAGES[verdict].format(**first)
     if suggested.children:
         message += f" {len(suggested.children)} of that concept's children may belong under it."
     return Finding(

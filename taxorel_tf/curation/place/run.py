@@ -46,9 +46,11 @@ def place_terms(
     )
     row_of = dict(zip(distinct, encoded.new_rows, strict=True))
     rows = np.array([row_of[term] for term in terms], int)
+    existing = [concepts[twins[row]] if row in twins else Concept("", "") for row in rows]
     notes = {
         "verdict": verdicts[rows].tolist(),
-        "existing": [concepts[twins[row]].id if row in twins else "" for row in rows],
+        "existing": [concept.id for concept in existing],
+        "existing_term": [concept.term for concept in existing],
     }
     pairs = best_parents(pairs, top_k)
     pairs["parent_is_new"] = pairs["parent"] >= encoded.size
