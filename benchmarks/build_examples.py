@@ -74,10 +74,10 @@ def training_trees(data: Path, is_multilingual: bool) -> list[tuple[Tree, str]]:
     if not is_multilingual:
         english += [read_tree(data, name).part(n, random) for name, n in _LARGE_LISTS.items()]
         return [(tree, "en") for tree in english]
-    return [(tree, "en") for tree in english[::6]] + [
+    return [(tree, "en") for tree in english[::10]] + [
         (read_tree(data, name, language).part(random.integers(15, 100), random), language)
         for name, languages in TRANSLATED.items()
-        for language in languages * 4
+        for language in languages * 3
     ]
 
 

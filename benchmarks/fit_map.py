@@ -58,7 +58,7 @@ _ROUNDS = 3
 
 def examples_from(data: Path, is_multilingual: bool) -> Iterator[Example]:
     """The multilingual model is slower, and takes only some of the English examples."""
-    random, step = np.random.default_rng(0), 7 if is_multilingual else 1
+    random, step = np.random.default_rng(0), 12 if is_multilingual else 1
     for name in [name for name, count in COPIED.items() for _ in range(count)][::step]:
         yield from copies(data, name, ("en", "en"), random.integers(20, 220), random)
     for names in UNRELATED[::step]:
