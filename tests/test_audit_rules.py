@@ -24,7 +24,7 @@ THRESHOLDS = Thresholds(**dict.fromkeys(Thresholds._fields, 0.5))._replace(
     sure=0.7, likely=0.35, doubtful=0.1, denied=0.2, accepted=0.8
 )
 PLAIN = {"is_a": 0.9, "siblings_is_a": 0.9, "relation": "is_a", "score": 0.01, "paraphrase": 0.0}
-PLAIN |= {"is_modifier": False, "is_alike_in_name_only": False}
+PLAIN |= {"part": 0.0, "is_modifier": False, "is_alike_in_name_only": False}
 KINDS = {
     "animal": "bird fish insect",
     "bird": "sparrow eagle pigeon",

@@ -41,13 +41,17 @@ def with_denials(
     is_rare_head = np.bincount(heads[: encoded.size])[heads[child]] <= _RARE_HEAD
     # The parent's other children must be several to speak against this one.
     is_outnumbered = (encoded.child_counts[parent] > _SIBLINGS) & ~has_head
+    is_far_outnumbered = is_outnumbered & (encoded.child_counts[parent] > 2 * _SIBLINGS)
+    is_part = (relation == "part_of") & encoded.has_definition[child]
+    is_part &= (edges["part"] >= ACCEPTED) | (encoded.child_counts[child] == 0)
     signs = {
         "synonym": is_doubted & (edges["paraphrase"] >= thresholds.paraphrase),
         "part_of": is_doubted & _are_defined_as_parts(taxonomy, encoded, child, parent)
-        | is_denied & (relation == "part_of") & encoded.has_definition[child],
+        | is_denied & is_part,
         "modifier": (is_a < thresholds.accepted) & _is_odd_modifier(encoded, edges),
         "shared word": is_doubted & has_head & is_rare_head & edges["is_alike_in_name_only"],
         "siblings": is_denied & is_outnumbered & (edges["siblings_is_a"] >= thresholds.accepted),
+        "many siblings": is_denied & is_far_outnumbered & (edges["siblings_is_a"] >= ACCEPTED),
     }
     reason = np.select(list(signs.values()), list(signs), "")
     relation = relation.mask(np.isin(reason, ["synonym", "part_of"]), reason)

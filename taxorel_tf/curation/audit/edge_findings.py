@@ -91,6 +91,10 @@ def doubtful_edges(
 def _suggested(encoded: EncodedTaxonomy, edge: pd.Series, offers: Offers) -> int | None:
     """With no parent suggested, accepting a finding removes its edge or merges its synonyms."""
     graph, fair_share = encoded.graph, offers.thresholds.suggested
+    # The file itself says that the concept is under that name; only the sense is in doubt.
+    for offer in offers.namesakes(edge.child):
+        if offer.share >= fair_share and offer.fit > edge.fit:
+            return offer.parent
     must_move = edge.level == "warning" and edge.score >= offers.thresholds.change
     must_move &= edge.relation != "synonym"
     has_another = len(graph.parents[edge.child]) > 1

@@ -18,7 +18,7 @@ from taxorel_tf.curation.audit.edge_features import compare, is_modifier
 from taxorel_tf.curation.audit.fault_rate import fault_rate, with_scores
 from taxorel_tf.curation.audit.judges import Judges
 from taxorel_tf.curation.audit.name_patterns import NamePatterns
-from taxorel_tf.curation.audit.pair_rows import best_rows
+from taxorel_tf.curation.audit.pair_rows import best_rows, pair_keys
 from taxorel_tf.curation.features.candidate_table import (
     PAIR,
     CandidateTable,
@@ -146,7 +146,11 @@ def offers(encoded: EncodedTaxonomy, table: CandidateTable, scores: np.ndarray) 
     is_open = pairs["is_candidate"].to_numpy() & ~encoded.graph.is_under(child, parent)
     rows = best_rows(pairs, scores, is_open, _OFFERED, np.unique(child))
     rows = rows[rows >= 0]
+    names, present = encoded.wording.names, encoded.up.tocoo()
     return pairs.iloc[rows][PAIR].assign(
+        is_namesake=np.isin(
+            pair_keys(child[rows], names[parent[rows]]), pair_keys(present.row, names[present.col])
+        ),
         fit=scores[rows],
         share=np.exp(log_shares(scores, child))[rows],
         is_a=expit(table.features["is_a"].to_numpy()[rows]),

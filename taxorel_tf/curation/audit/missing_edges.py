@@ -55,8 +55,9 @@ def worth_proposing(
     by_history, by_score = (
         absent[["subtle", "score"]].rank(ascending=False, method="first").T.values
     )
+    is_likely = (gross >= thresholds.likely) | absent["is_entailed"]
     is_kept = (by_history <= count) & (absent["score"] >= thresholds.missing)
-    is_kept |= (by_score <= _FEW - count) & ((gross >= thresholds.likely) | absent["is_entailed"])
+    is_kept |= (by_score <= _FEW - count) & is_likely
     return absent[is_kept | (gross >= thresholds.sure_missing)]
 
 

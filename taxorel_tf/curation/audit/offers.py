@@ -24,6 +24,7 @@ class Offer(NamedTuple):
     fit: float
     share: float
     is_a: float
+    is_namesake: bool  # of a present parent
 
 
 class Proposals:
@@ -56,7 +57,9 @@ class Proposals:
 class Offers:
     """The other parents of some `children`, best first, less those that the model firmly denies."""
 
-    NONE = pd.DataFrame(np.empty((0, 5), int), columns=["child", *Offer._fields])
+    NONE = pd.DataFrame(
+        np.empty((0, 1 + len(Offer._fields)), int), columns=["child", *Offer._fields]
+    )
 
     def __init__(
         self,
@@ -67,7 +70,7 @@ class Offers:
         thresholds: Thresholds,
     ) -> None:
         table = table[table["child"].isin(children) & (table["share"] >= thresholds.offered)]
-        table = table[table["is_a"] >= thresholds.denied]
+        table = table[(table["is_a"] >= thresholds.denied) | (table["is_namesake"] > 0)]
         table = table[proposals.are_open(table["child"].to_numpy(), table["parent"].to_numpy())]
         self._concepts, self.thresholds = taxonomy.concepts, thresholds
         self._offers: dict[int, list[Offer]] = defaultdict(list)
@@ -76,6 +79,9 @@ class Offers:
 
     def accepted(self, child: int) -> list[Offer]:
         return [offer for offer in self._offers[child] if offer.is_a >= ACCEPTED]
+
+    def namesakes(self, child: int) -> list[Offer]:
+        return [offer for offer in self._offers[child] if offer.is_namesake]
 
     def candidates(self, child: int) -> tuple[Candidate, ...]:
         named = ((self._concepts[offer.parent], offer.share) for offer in self._offers[child])
