@@ -6,53 +6,60 @@ The answers of every benchmark in the data folder are left out, with any further
 from argparse import Namespace
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, groupby, pairwise
 from pathlib import Path
 
-from taxorel_tf.checkpoint import read_checkpoint, write_checkpoint
+import numpy as np
+
+from taxorel_tf.checkpoint import CONFIG, read_checkpoint, write_checkpoint
 from taxorel_tf.checkpoint.borrowing import without_borrowed
 from taxorel_tf.cli.running import Parser, run_main
 from taxorel_tf.definitions.wordnet_corpus import open_wordnet
 from taxorel_tf.errors import TaxorelError
-from taxorel_tf.formats.outputs import check_output, write_table
+from taxorel_tf.formats.outputs import write_table
 from taxorel_tf.formats.tables import Layout, read_table
 from taxorel_tf.models.hub import ENGLISH_BACKBONE, MULTILINGUAL_BACKBONE
 from taxorel_tf.models.settings import Settings
 from taxorel_tf.pretraining import benchmark_pairs
 from taxorel_tf.pretraining.plan import Plan
 from taxorel_tf.pretraining.run import pretrain
-from taxorel_tf.pretraining.sources import Source, translations, wordnet_source
+from taxorel_tf.pretraining.sources import Source, in_mixed_languages, translations, wordnet_source
 from taxorel_tf.storage import replacing
 from taxorel_tf.training.workspace import check_target
 
+_COMMON = Settings(init="base", vocabulary_size=0, l2=2e-6)
+_ENGLISH = Plan(
+    concepts=2500,
+    common_words=26_000,
+    rare_classes=20_000,
+    rare_leaves=22_000,
+    wordnet_share=0.75,
+    backbone_steps=1200,
+    head_steps=2500,
+)
+_MULTILINGUAL = Plan(
+    concepts=750,
+    common_words=3000,
+    rare_classes=2500,
+    rare_leaves=0,
+    wordnet_share=0.4,
+    backbone_steps=600,
+    head_steps=1000,
+)
+# The settings, and a plan for each round. Each continues the last, on new samples of the sources.
 RECIPES = {
-    "english": (
-        Settings(init="base", backbone=ENGLISH_BACKBONE, vocabulary_size=0, l2=2e-6),
-        Plan(
-            concepts=2500,
-            common_words=26_000,
-            rare_classes=20_000,
-            rare_leaves=22_000,
-            wordnet_share=0.75,
-            backbone_steps=1200,
-            head_steps=2500,
-        ),
-    ),
+    "english": (replace(_COMMON, backbone=ENGLISH_BACKBONE), _ENGLISH),
     "multilingual": (
-        Settings(
-            init="base", backbone=MULTILINGUAL_BACKBONE, tuned_layers=4, vocabulary_size=0, l2=2e-6
-        ),
-        Plan(
-            concepts=750,
-            common_words=3000,
-            rare_classes=2500,
-            rare_leaves=0,
-            wordnet_share=0.4,
-            backbone_steps=600,
-            head_steps=1000,
+        replace(_COMMON, backbone=MULTILINGUAL_BACKBONE, tuned_layers=4),
+        _MULTILINGUAL,
+        replace(
+            _MULTILINGUAL, concepts=1300, rare_classes=500, wordnet_share=0.2, backbone_steps=700
         ),
     ),
 }
+# In the multilingual model's second round: the share of a source that is only in English, the
+# number of concepts below which translations get a smaller one, and the languages a mixed copy.
+_ENGLISH_SHARE, _FULL_SIZE, _LANGUAGES_A_MIX = 0.15, 4000, 2
 _ANSWERS = {
     benchmark_pairs.table_pairs: (
         *("pairs/**/test.tsv", "pairs/**/val.tsv"),
@@ -67,6 +74,7 @@ _ANSWERS = {
     benchmark_pairs.discovery_pairs: ("discovery/*.test.data.txt",),
     benchmark_pairs.tree_pairs: ("induction/*.jsonl", "induction/*dev*", "induction/*test*"),
 }
+_UNSEEN = Layout(required=("x", "y", "label"), optional=("x_definition", "y_definition"))
 _CASES = Path(__file__).parents[1] / "tests/cases"
 
 
@@ -88,15 +96,43 @@ def corpus_sources(folder: Path, language: str | None) -> Iterator[Source]:
                 yield Source(taxonomy, row.edge_kind.startswith("strict"))
 
 
+def towards_other_languages(sources: list[Source]) -> Iterator[Source]:
+    """Less English, fewer translations of small taxonomies, and copies in mixed languages."""
+    random = np.random.default_rng(0)
+    for _, group in groupby(sources, key=lambda source: source.taxonomy.source):
+        first, *others = versions = list(group)
+        if not others:
+            is_english = first.taxonomy.concepts[0].language == "en"
+            yield replace(first, share=_ENGLISH_SHARE) if is_english else first
+            continue
+        trees = [version.taxonomy for version in versions]
+        copies = len(trees) // _LANGUAGES_A_MIX
+        trees += [in_mixed_languages(trees, random) for _ in range(copies)]
+        share = min(1, max(len(tree.concepts) for tree in trees) / _FULL_SIZE)
+        yield from (Source(tree, first.is_strict, share) for tree in trees)
+
+
 def main(flags: Namespace) -> None:
     data, checkpoint = Path(flags.data), Path(flags.checkpoint)
     check_target(checkpoint)
-    check_output(flags.held_out, flags.leave_out)
     left_out = set(chain(benchmark_answers(data), benchmark_pairs.table_pairs(flags.leave_out)))
     is_english = flags.model == "english"
     corpus = corpus_sources(data / "corpus", "en" if is_english else None)
     sources = [wordnet_source(open_wordnet()), *corpus]
-    write_table(pretrain(sources, checkpoint, left_out, *RECIPES[flags.model]), flags.held_out)
+    settings, *plans = RECIPES[flags.model]
+    folders = [*(Path(f"{checkpoint}-round-{n}") for n in range(1, len(plans))), checkpoint]
+    unseen_file = Path(f"{checkpoint}-unseen.tsv")
+    if not (unseen_file.exists() and (folders[0] / CONFIG).exists()):
+        write_table(pretrain(sources, folders[0], left_out, settings, plans[0]), unseen_file)
+    unseen = read_table(unseen_file, _UNSEEN)
+    if not is_english:
+        sources = list(towards_other_languages(sources))
+    for seed, (start, folder) in enumerate(pairwise(folders), 1):
+        if not (folder / CONFIG).exists():
+            later = replace(
+                settings, init="shipped", backbone=None, start_from=str(start), seed=seed
+            )
+            pretrain(sources, folder, left_out, later, plans[seed], unseen)
     if not is_english:
         whole = read_checkpoint(checkpoint)
         with replacing(checkpoint.with_name(f"{checkpoint.name}-to-ship")) as draft:
@@ -109,6 +145,5 @@ if __name__ == "__main__":
     parser.add_argument("--model", required=True, choices=RECIPES)
     parser.add_argument("--data", required=True, metavar="DIR", help="the corpus and benchmarks")
     parser.add_argument("--checkpoint", required=True, metavar="DIR", help="gets the model")
-    parser.add_argument("--held_out", required=True, metavar="FILE", help="gets unseen test pairs")
     parser.add_argument("--leave_out", nargs="+", default=[], metavar="FILE", help="more pairs")
     run_main(main, parser)

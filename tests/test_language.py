@@ -3,6 +3,7 @@ import pickle
 import zlib
 
 import pytest
+import tokenizers
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -94,3 +95,12 @@ def test_the_table_of_singular_tokens_is_the_one_that_stored_models_learned_with
     assert len(json.loads(stored)["model"]["vocab"]) == 30522
     table = SubwordTokenizer(stored, [], 48).singulars()
     assert zlib.crc32(table.astype("<i4").tobytes()) == 566211754
+
+
+def test_tokens_that_differ_in_case_or_in_starting_a_word_are_spelled_alike():
+    tokens = ["<s>", "</s>", "<unk>", ":", "▁Rad", "rad", "▁Stadt", "▁bike", "▁bikes"]
+    tokenizer = tokenizers.Tokenizer(tokenizers.models.Unigram([(one, 0) for one in tokens], 2))
+    tokenizer.post_processor = tokenizers.processors.BertProcessing(("</s>", 1), ("<s>", 0))
+    table = SubwordTokenizer(tokenizer.to_str(), [], 48).spellings()
+    spelled = [tokens[number - 1] for number in table[5:]]
+    assert spelled == ["▁Rad", "▁Rad", "▁Stadt", "▁bike", "▁bike"]

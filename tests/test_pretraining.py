@@ -16,7 +16,13 @@ from taxorel_tf.pretraining.material import hold_out, make_sampler
 from taxorel_tf.pretraining.plan import Plan
 from taxorel_tf.pretraining.relations import Corpus
 from taxorel_tf.pretraining.sampling import Mix
-from taxorel_tf.pretraining.sources import Source, sample_of, translations, wordnet_source
+from taxorel_tf.pretraining.sources import (
+    Source,
+    in_mixed_languages,
+    sample_of,
+    translations,
+    wordnet_source,
+)
 
 WORDS = [*(name for name in NOUNS if "_" not in name), "beast", "hot", "cold"]
 SHOP = """id,language,term,parents,wholes
@@ -62,7 +68,7 @@ def taught(sampler):
     for _ in range(3):
         batch = sampler.batch(MIX, random)
         entries = [sampler.entries.senses[entry] for entry in batch.entries]
-        senses, marks = [one for own in entries for one in own], sampler.ranking(batch.entries)
+        senses, marks = [one for own in entries for one in own], sampler.marks(batch.entries)[0]
         labelled |= {
             (entries[x][0], entries[y][0], RELATIONS[target])
             for x, y, target in zip(*batch[1:], strict=True)
@@ -109,7 +115,28 @@ def test_a_strict_taxonomy_teaches_its_relations_and_near_misses():
 def test_loose_edges_teach_ranking_and_no_relation():
     labelled, ranked = map(names, taught(sampler_of(shop(is_strict=False))))
     assert ("Game", "Meat", 1) in ranked
-    assert {relation for *_, relation in labelled} == {"synonym"}
+    assert {(x == y, relation) for x, y, relation in labelled} == {(True, "synonym")}
+
+
+def test_mixed_languages_teach_parents_and_translations_but_no_pair_left_out():
+    random, versions = np.random.default_rng(0), [source.taxonomy for source in shop()]
+    mixed = [Source(in_mixed_languages(versions, random), True) for _ in range(4)]
+    sampler = sampler_of([*shop(), *mixed], [("Poultry", "Meat")])
+    labelled, ranked = map(names, taught(sampler))
+    assert {("Wild", "Meat", 1), ("Game", "Fleisch", 1)} <= ranked
+    assert ("Wild", "Game", "synonym") in labelled
+    assert not {("Geflügel", "Meat"), ("Poultry", "Fleisch")} & pairs_in(sampler)
+
+
+def test_only_the_texts_of_one_concept_are_taught_to_be_alike(dictionary):
+    sampler = sampler_of([dictionary])
+    entries = sampler.batch(MIX, np.random.default_rng(0)).entries
+    senses = [one for entry in entries for one in sampler.entries.senses[entry]]
+    same = sampler.marks(entries)[1]
+    marked = {(senses[x].term, senses[y].term, same[x, y]) for x, y in np.argwhere(same >= 0)}
+    assert {("animal", "beast", 1), ("cat", "dog", 0)} <= marked
+    assert ("cat", "dog", 1) not in marked
+    assert (same.diagonal() == -1).all()
 
 
 def test_no_edge_vouches_for_itself():
@@ -134,7 +161,7 @@ def test_a_pair_left_out_is_in_no_language_and_no_context():
     assert not [text for text in texts for x, y in held if x in text and y in text]
 
 
-def test_pairs_held_out_for_a_test_are_not_trained_on(dictionary):
+def test_pairs_held_out_for_validation_are_not_trained_on(dictionary):
     sampler = sampler_of([dictionary])
     unseen = hold_out(sampler, MIX, 100, np.random.default_rng(0)).query("label != 'synonym'")
     assert len(unseen)
@@ -187,3 +214,16 @@ def test_one_command_pretrains_the_last_layers_on_a_users_taxonomy(wordnet, taxo
     assert {path.name for path in (model / "logs").iterdir()} == {"backbone", "model"}
     placed = taxorel_tf.place(taxonomy, terms=EXAMPLES / "new_terms.tsv", checkpoint=model)
     assert placed["score"].notna().all()
+
+    continued = taxorel_tf.pretrain(
+        taxonomy,
+        checkpoint=tmp_path / "continued",
+        start_from=str(model),
+        strict=True,
+        backbone_steps=0,
+        head_steps=1,
+        learning_rate=1e-9,
+    )
+    pairs = [("cat", "mammal"), ("mammal", "cat"), ("cat", "dog")]
+    before, after = (one.predict(pairs)["is_a"] for one in (taxorel_tf.load(model), continued))
+    np.testing.assert_allclose(after, before, atol=0.01)

@@ -12,10 +12,9 @@ experiment_pretrain() {
     for model in english multilingual; do
         checkpoint=checkpoints/pretrained/$model
         step $checkpoint python data_prep/pretrain.py --model=$model --data="$data" \
-            --checkpoint=$checkpoint --held_out=data/$model-held-out.tsv \
+            --checkpoint=$checkpoint \
             --leave_out data/bless/random/*.tsv data/{animal,plant,concept_graph}/*/{test,val}.tsv \
             benchmarks/ordinary_pairs.tsv
-        measure $checkpoint.json $checkpoint data/$model-held-out.tsv
     done
 }
 

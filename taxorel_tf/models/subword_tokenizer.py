@@ -16,6 +16,8 @@ MAX_TERM_TOKENS, MAX_TERM_WORDS = 16, 4
 TERM, DEFINITION, MARKER = 1, 2, 3
 UNKNOWN_WORD = 1
 _SAMPLED_TOKENS = 5000
+# How SentencePiece and byte-level tokenizers mark the start of a word.
+_WORD_STARTS = "▁Ġ"
 
 # Characters that a backbone can read, and letters that it cannot, for `regex` and for RE2.
 _LATIN = (r"[\p{Latin}\p{N}]", r"[^\P{L}\p{Latin}]")
@@ -55,6 +57,15 @@ class SubwordTokenizer:
         for token, number in ids.items():
             table[number + 1] = ids[singular_token(token, ids)] + 1
         return table
+
+    def spellings(self) -> np.ndarray:
+        """As `singulars`, but a token also stands for those that differ from it only in case or in
+        starting a word, as the last part of "Stadtrad" does from "Rad"."""
+        singulars, first = self.singulars(), dict[str, int]()
+        table = np.arange(len(singulars), dtype=np.int32)
+        for token, number in sorted(self.tokenizer.get_vocab().items(), key=lambda item: item[1]):
+            table[number + 1] = first.setdefault(token.lstrip(_WORD_STARTS).lower(), number + 1)
+        return table[singulars]
 
     def __call__(self, terms: Sequence[str], definitions: Sequence[str]) -> Arrays:
         ids = np.zeros((len(terms), self.max_tokens), np.int32) - 1

@@ -6,13 +6,22 @@ from taxorel_tf.backend import keras
 from taxorel_tf.models.backbones import Backbone
 from taxorel_tf.models.network import Network, Options, Tensors, pair_inputs, token_inputs
 from taxorel_tf.models.subword_tokenizer import SubwordTokenizer
-from taxorel_tf.models.transformer_layers import Evidence, Pooling, Relabel, Spelling, TermVector
+from taxorel_tf.models.transformer_layers import (
+    Evidence,
+    Pooling,
+    Relabel,
+    Spelling,
+    TermVector,
+    TokenBags,
+)
 
 ops = keras.ops
 
 _HEADS, _TRUNK_UNITS, _TRAIT_UNITS, _HEAD_UNITS = 2, 1024, 96, 256
 # At the pace of the other layers, a few steps would undo what the backbone knows.
 _RANKING_PACE = 0.05
+# How much of child · parent comes from shared tokens.
+_SHARE_OF_TOKENS = 0.22
 
 
 def _encoder(
@@ -42,8 +51,14 @@ def _encoder(
     else:
         sources = {"child": trunk, "parent": trunk}
     roles = {name: role(name, source) for name, source in sources.items()}
+    spellings = tokenizer.spellings() if options.get("token_bags") else tokenizer.singulars()
+    if options.get("token_bags"):
+        bags = TokenBags(spellings, name="bags")(states, inputs["roles"], inputs["piece_ids"])
+        for name, bag in zip(("child", "parent"), bags, strict=True):
+            halves = roles[name] * (1 - _SHARE_OF_TOKENS) ** 0.5, bag * _SHARE_OF_TOKENS**0.5
+            roles[name] = ops.concatenate(halves, axis=1)
     traits = keras.layers.Dense(_TRAIT_UNITS, activation="tanh", name="traits")(trunk)
-    term_tokens, definition_tokens = Spelling(tokenizer.singulars(), name="spelling")(
+    term_tokens, definition_tokens = Spelling(spellings, name="spelling")(
         inputs["piece_ids"], inputs["roles"]
     )
     # Checkpoints store these names, in their graphs.

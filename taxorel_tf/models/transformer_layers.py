@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 
 from taxorel_tf.backend import keras, tf
-from taxorel_tf.models.subword_tokenizer import DEFINITION, TERM, UNKNOWN_WORD
+from taxorel_tf.models.subword_tokenizer import DEFINITION, MAX_TERM_TOKENS, TERM, UNKNOWN_WORD
 
 Shape = tuple[int | None, ...]
 
 _TERM_TOKENS, _DEFINITION_TOKENS = 6, 28
 _POSITIONS = 32
+_HASHES, _CODE_WIDTH = 4093, 256
 
 
 def _unit(vectors: Any) -> Any:
@@ -58,6 +59,50 @@ class Pooling(keras.layers.Layer):
     def compute_output_shape(self, states_shape: Shape) -> tuple[Any, ...]:
         vector = (None, states_shape[-1])
         return vector, vector, [vector] * self.heads, (None, None)
+
+
+class TokenBags(keras.layers.Layer):
+    """States, roles and token ids to two unit vectors [senses, 256]: as a child, and as a parent.
+
+    Each is a weighted sum of fixed random codes, one for each token, so the product of two senses'
+    bags says which of the tokens that matter they share. A sentence vector blurs that, most of all
+    for words that the backbone hardly knows. The weights are learned from each token's state and
+    position, and start out favouring the term.
+    """
+
+    def __init__(self, spellings: np.ndarray, **layer: Any) -> None:
+        super().__init__(**layer)
+        self._hashes = spellings % _HASHES
+        self.key = keras.layers.Dense(64, name="key")
+        self.position = keras.layers.Embedding(
+            _POSITIONS + MAX_TERM_TOKENS + 1, 64, name="position"
+        )
+        self.query = keras.layers.Dense(2, kernel_initializer="zeros", name="query")
+        self.codes = self.add_weight(
+            (_HASHES, _CODE_WIDTH), "random_normal", trainable=False, name="codes"
+        )
+
+    def build(self, states_shape: Shape) -> None:
+        self.key.build((None, states_shape[-1]))
+        self.position.build((None,))
+        self.query.build((None, 64))
+
+    def call(self, states: Any, roles: Any, ids: Any) -> list[Any]:
+        in_term, in_definition = (tf.cast(roles == role, tf.int32) for role in (TERM, DEFINITION))
+        # A term's tokens count from its end, where English has the head of a compound.
+        position = tf.minimum(tf.cumsum(in_definition, 1), _POSITIONS) * in_definition
+        position += (_POSITIONS + tf.cumsum(in_term, 1, reverse=True)) * in_term
+        keys = self.key(tf.reshape(states, [-1, states.shape[-1]]))
+        scores = self.query(tf.tanh(keys + 3 * self.position(tf.reshape(position, [-1]))))
+        scores = tf.transpose(tf.reshape(scores, [-1, tf.shape(roles)[1], 2]), [0, 2, 1])
+        usual = tf.cast(in_term, tf.float32)[:, None] * [[2.0], [4.0]] - [[1.0], [3.0]]
+        is_word = tf.cast(in_term + in_definition, tf.float32)[:, None]
+        weights = tf.nn.softplus(scores + usual) * is_word  # [senses, 2, length]
+        codes = tf.gather(self.codes, tf.gather(self._hashes, ids))
+        return tf.unstack(_unit(weights @ codes), 2, axis=1)
+
+    def compute_output_spec(self, states: Any, roles: Any, ids: Any) -> list[Any]:
+        return [keras.KerasTensor((None, _CODE_WIDTH)) for _ in range(2)]
 
 
 class TermVector(keras.layers.Layer):

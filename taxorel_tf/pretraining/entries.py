@@ -20,8 +20,8 @@ from taxorel_tf.taxonomy.context import ANCESTORS_NAMED, CHILDREN_NAMED, context
 # How often each kind of entry is drawn, where a concept has it.
 _ALL_SENSES, _ONE_SENSE, _REWORDED, _BARE, _RENAMED, _IN_CONTEXT = 0.8, 1.0, 1.5, 0.8, 0.7, 0.8
 # The share of terms that also get each variant. Each is one more text to encode.
-_REWORDED_SHARE, _BARE_SHARE, _SYNONYM_SHARE, _RENAMED_SHARE = 0.4, 0.35, 0.3, 0.1
-_CONTEXT_SHARE, _PARAPHRASED_SHARE = 0.15, 0.5
+_REWORDED_SHARE, _BARE_SHARE, _SYNONYM_SHARE, _RENAMED_SHARE = 0.4, 0.45, 0.3, 0.1
+_CONTEXT_SHARE, _PARAPHRASED_SHARE = 0.25, 0.5
 
 
 class Entries:
@@ -39,6 +39,9 @@ class Entries:
         self.ways: list[tuple[int, int, float]] = []
         # (entry, concept): the relatives that an entry's context gives away.
         self.mentions: list[tuple[int, int]] = []
+        # The entries that have no definition, and those that stand under a concept's other name.
+        self.undefined: list[int] = []
+        self.synonymous: list[int] = []
         self.is_common = np.zeros(len(corpus.concepts), bool)
         self._corpus, self._random = corpus, random
         self._parents, self._children = edges, edges.T.tocsr()
@@ -98,7 +101,8 @@ class Entries:
             self._add(term, [term], [index], _ONE_SENSE)
         if not definition or self._chance(_CONTEXT_SHARE):
             self._add_in_context(index)
-        if concept.synonyms and self._chance(_SYNONYM_SHARE):
+        if concept.synonyms and (not definition or self._chance(_SYNONYM_SHARE)):
+            self.synonymous.append(len(self.senses))
             name = concept.synonyms[0]
             self._add(name, [self._retold(name, index) or name], [index], _ONE_SENSE)
 
@@ -126,6 +130,7 @@ class Entries:
         )
         if text:
             self.mentions += [(len(self.senses), relative) for relative in (*path, *children)]
+            self.undefined.append(len(self.senses))
             self._add(concepts[index].plain_term, [text], [index], _IN_CONTEXT)
 
     def _retold(self, term: str, index: int) -> str:
@@ -141,6 +146,8 @@ class Entries:
     def _add(self, term: str, texts: Sequence[str], concepts: list[int], weight: float) -> None:
         for rank, concept in enumerate(concepts, 1):
             self.ways.append((concept, len(self.senses), weight / rank**0.5))
+        if texts[0] == term:
+            self.undefined.append(len(self.senses))
         self.senses.append([Sense(term, text, "given") for text in texts])
         self.concepts.append(concepts)
 

@@ -33,7 +33,9 @@ def make_sampler(
 
     def sampled(source: Source) -> Source:
         size = plan.concepts * files.count(source.taxonomy.source) ** (_TRANSLATIONS_COUNT - 1)
-        return replace(source, taxonomy=sample_of(source.taxonomy, round(size), random))
+        return replace(
+            source, taxonomy=sample_of(source.taxonomy, round(size * source.share), random)
+        )
 
     corpus = Corpus([source if source.senses else sampled(source) for source in sources])
     left_out = LeftOut(sources, corpus.concepts)
@@ -51,7 +53,7 @@ def make_sampler(
 
 
 def hold_out(sampler: Sampler, mix: Mix, count: int, random: np.random.Generator) -> pd.DataFrame:
-    """Pairs as training draws them, which it then never will, with each side's entry.
+    """Pairs as training draws them, which it then never will.
 
     They are written as a user would write them, with a definition only to fix one sense.
     """
@@ -66,7 +68,7 @@ def hold_out(sampler: Sampler, mix: Mix, count: int, random: np.random.Generator
             ):
                 first, *others = sampler.entries.senses[entry]
                 definition = "" if others else first.definition
-                row |= {side: first.term, f"{side}_definition": definition, f"{side}_entry": entry}
+                row |= {side: first.term, f"{side}_definition": definition}
             rows.append(row | {"label": RELATIONS[batch.targets[pair]]})
     table = pd.DataFrame(rows[:count]).drop_duplicates(["x", "y"])
     sampler.left_out.add(zip(table["x"], table["y"], strict=True))

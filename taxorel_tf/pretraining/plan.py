@@ -16,7 +16,7 @@ class Plan:
     wordnet_share: float = setting(0.5, "WordNet's share of the later steps", least=0, below=1)
     backbone_steps: int = setting(200, "steps of about 90 texts that train the backbone", least=0)
     head_steps: int = setting(500, "later steps of about 700 texts that train the rest", least=1)
-    held_out_pairs: int = setting(6000, "pairs kept for calibration and for a test", least=2)
+    held_out_pairs: int = setting(3000, "pairs kept for validation and calibration", least=2)
 
     def __post_init__(self) -> None:
         check_rules(self)

@@ -35,6 +35,7 @@ class Relatives:
         informative = sparse.diags_array(np.minimum(1, 5000 / np.maximum(descendants, 1)) ** 2)
         self._parent, self._child = (Choices(m @ weigh) for m in (corpus.parents, corpus.children))
         self._ancestor = Choices(corpus.ancestors.power(0.5) @ weigh @ informative)
+        self._descendant = Choices((corpus.ancestors > 0).T @ weigh)
         self._family, self._member = Choices(corpus.families), Choices(corpus.families.T @ weigh)
         self._whole, self._part = (Choices(m @ weigh) for m in (corpus.wholes, corpus.wholes.T))
         self._similar, self._opposite = (
@@ -52,7 +53,8 @@ class Relatives:
     def __call__(self, anchor: np.ndarray, random: np.random.Generator) -> np.ndarray:
         """[kinds, anchors], -1 for none. The anchors come first, then parents, then ancestors.
 
-        Most are the parents of others among them, so that few texts make many edges.
+        Most are the parents of others among them, so that few texts make many edges. The last are
+        the anchors again, to be read under another name.
         """
 
         def sometimes(share: float, concepts: np.ndarray) -> np.ndarray:
@@ -62,6 +64,9 @@ class Relatives:
         grandparent = sometimes(0.7, self._parent(parent, random))
         uncle = sometimes(0.7, self._child(grandparent, random))
         look_alike = sometimes(0.8, self._named(self._word(anchor, random), random))
+        # Without the classes of distant cousins, any large class nearby would pass for an ancestor,
+        # as "reptile" would for "poodle".
+        cousins = (self._descendant(self._ancestor(parent, random), random) for _ in range(2))
         return np.stack(
             [
                 anchor,
@@ -73,14 +78,15 @@ class Relatives:
                 sometimes(0.7, self._child(parent, random)),
                 sometimes(0.3, self._member(self._family(anchor, random), random)),
                 sometimes(0.3, self._child(self._ancestor(parent, random), random)),
+                *(self._ancestor(cousin, random) for cousin in cousins),
                 look_alike,
                 sometimes(0.5, self._parent(look_alike, random)),
                 sometimes(0.3, self._homonym(parent, random)),
-                sometimes(0.25, anchor),
                 sometimes(0.5, self._similar(anchor, random)),
                 self._opposite(anchor, random),
                 self._whole(anchor, random),
                 self._part(anchor, random),
+                sometimes(0.5, anchor),
             ]
         )
 

@@ -17,6 +17,7 @@ import pandas as pd
 from taxorel_tf.checkpoint import LOGS, SHIPPED, Checkpoint, read_checkpoint, write_checkpoint
 from taxorel_tf.checkpoint.curation import general_curation
 from taxorel_tf.definitions.dictionary import DefinedPairs
+from taxorel_tf.definitions.senses import Sense
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats.vectors import WordVectors, read_vectors
 from taxorel_tf.models.interface import Examples, Learned
@@ -42,7 +43,7 @@ _BACKBONE_ANCHORS, _HEAD_ANCHORS = 16, 96
 # The backbone has most to learn from taxonomies that are unlike WordNet, so it gets less of that.
 _BACKBONE_SHARE_OF_WORDNET = 0.4
 _BACKBONE_RATE, _HEAD_RATE = 5e-4, 1e-3
-_SHARE_OF_RATE_TO_CONTINUE = 0.3
+_SHARE_OF_RATE_TO_CONTINUE = 0.6
 # A run can resume after each epoch.
 _STEPS_AN_EPOCH = {"backbone": 100, "head": 500}
 # Until the backbone is frozen, each validation encodes its texts again.
@@ -56,10 +57,12 @@ def pretrain(
     left_out: set[tuple[str, str]],
     settings: Settings,
     plan: Plan,
+    unseen: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
     """Train on no relation between any senses of the pairs of names in `left_out`.
 
-    More pairs are held out: half for validation, and half for a test, which are returned.
+    More pairs are held out for validation and calibration, and are returned. A run that continues
+    this one can take them as `unseen`, since the model may have learned any others.
     """
     if settings.architecture != "transformer":
         raise TaxorelError(f"pretraining makes a `transformer`, not `{settings.architecture}`")
@@ -67,15 +70,18 @@ def pretrain(
     start = _start(settings)
     is_continued = settings.init == "shipped"
     random = np.random.default_rng(settings.seed)
+    if unseen is not None:
+        left_out = left_out | set(zip(unseen["x"], unseen["y"], strict=True))
     common = _common_words(start)[: plan.common_words]
     sampler = make_sampler(sources, left_out, common, plan, settings.max_senses or 1, random)
     head_mix = Mix(_HEAD_ANCHORS, plan.wordnet_share, settings.max_senses or 1)
     backbone_mix = Mix(_BACKBONE_ANCHORS, _BACKBONE_SHARE_OF_WORDNET * plan.wordnet_share, 1)
-    unseen = hold_out(sampler, head_mix, plan.held_out_pairs, random)
+    if unseen is None:
+        unseen = hold_out(sampler, head_mix, plan.held_out_pairs, random)
 
     nothing = np.zeros(0, int)
     training = Examples(DefinedPairs(sampler.entries.senses, nothing, nothing), nothing)
-    validation = _examples(unseen.iloc[::2], sampler)
+    validation = _examples(unseen, sampler)
     identity = fingerprint(settings, [training, validation], None, asdict(plan), sorted(left_out))
 
     def stage(name: str, steps: int, rate: float, mix: Mix) -> tuple[Settings, Any]:
@@ -91,7 +97,7 @@ def pretrain(
 
     with workspace(checkpoint, identity) as folder:
         if plan.backbone_steps:
-            watched = _examples(unseen.iloc[: 2 * _PAIRS_WATCHED : 2], sampler)
+            watched = _examples(unseen.iloc[:_PAIRS_WATCHED], sampler)
             first = stage("backbone", plan.backbone_steps, _BACKBONE_RATE, backbone_mix)
             start = _with_tuned_backbone(start, training, watched, folder, *first)
         second, trainer = stage("head", plan.head_steps, _HEAD_RATE, head_mix)
@@ -110,7 +116,7 @@ def pretrain(
         write_checkpoint(
             Checkpoint("transformer", _LABELS, learned, {}, provenance, fitted), folder
         )
-    return unseen.iloc[1::2][["x", "x_definition", "y", "y_definition", "label"]]
+    return unseen
 
 
 def _start(settings: Settings) -> Learned:
@@ -122,7 +128,7 @@ def _start(settings: Settings) -> Learned:
     # Few texts are seen twice while the backbone learns, so its dropout would only cost time.
     options |= {"backbone": options["backbone"] | {"dropout": 0.0}, "reads_paths": True}
     if settings.init == "base":
-        options["linear_ranking"] = True
+        options |= {"linear_ranking": True, "token_bags": True}
         if "@" in (settings.backbone or ""):
             options["backbone_name"] = settings.backbone
     return replace(start, options=options)
@@ -149,8 +155,14 @@ def _with_tuned_backbone(
 
 
 def _examples(pairs: pd.DataFrame, sampler: Sampler) -> Examples:
-    entries, sides = np.unique(pairs[["x_entry", "y_entry"]].to_numpy(int).T, return_inverse=True)
-    senses = [sampler.entries.senses[entry] for entry in entries]
+    """A term with no definition stands for all its senses."""
+    words = {own[0].term: own for own in sampler.entries.senses if len(own) > 1}
+    senses = [
+        [Sense(term, definition, "given")] if definition else words[term]
+        for side in "xy"
+        for term, definition in zip(pairs[side], pairs[f"{side}_definition"], strict=True)
+    ]
+    sides = np.arange(len(senses)).reshape(2, -1)
     return Examples(DefinedPairs(senses, *sides), _LABELS.targets(pairs))
 
 

@@ -8,13 +8,16 @@ from scipy import sparse
 from taxorel_tf.models.encoder_inputs import ranges
 from taxorel_tf.pretraining.entries import Entries
 from taxorel_tf.pretraining.left_out import LeftOut
-from taxorel_tf.pretraining.relations import IS_A, UNRELATED, Corpus, matrix_of
+from taxorel_tf.pretraining.relations import IS_A, UNRELATED, Corpus, among, matrix_of
 from taxorel_tf.pretraining.relatives import Choices, Relatives
 from taxorel_tf.training.trainer import Batch
 
 LEFT_OUT = -1
 _COMMON_WEIGHT = 2.5
 _ANCHORS_A_TAXONOMY = 24
+# The share of groups that do without definitions where they can, as many users' files do.
+_UNDEFINED_SHARE = 0.2
+_PREFERENCE = 30.0
 
 
 class Pairings(NamedTuple):
@@ -47,8 +50,14 @@ class Sampler:
 
         concepts, numbers, weights = zip(*entries.ways, strict=True)
         ways = sparse.csr_array((weights, (concepts, numbers)), shape)
-        self._entry = Choices(ways)
-        self._entry_of_one_sense = Choices(ways.multiply(self._counts == 1))
+        of_one_sense = ways.multiply(self._counts == 1)
+        self._entry, self._entry_of_one_sense = Choices(ways), Choices(of_one_sense)
+        self._undefined_entry, self._synonymous_entry = (
+            Choices(
+                of_one_sense.multiply(1 + _PREFERENCE * np.isin(np.arange(shape[1]), preferred))
+            )
+            for preferred in (entries.undefined, entries.synonymous)
+        )
         usual = np.where(entries.is_common, _COMMON_WEIGHT, 1) * (np.diff(ways.indptr) > 0)
         self._relatives = Relatives(corpus, usual, ways @ ways.T)
 
@@ -62,7 +71,9 @@ class Sampler:
         """A few groups, each from one source, so that the wrong parents are near misses."""
         is_dictionary, groups, offset = self._is_dictionary, [], 0
         share = mix.dictionary_share if is_dictionary.std() else float(is_dictionary[0])
-        words = round(share * mix.anchors)
+        # A small batch is one group, so that it has as many wrong parents as it can.
+        is_small = mix.anchors <= _ANCHORS_A_TAXONOMY
+        words = round((random.random() < share if is_small else share) * mix.anchors)
         rest = np.diff([*range(0, mix.anchors - words, _ANCHORS_A_TAXONOMY), mix.anchors - words])
         for size, may_give in [(words, is_dictionary), *((n, ~is_dictionary) for n in rest)]:
             if size:
@@ -84,10 +95,11 @@ class Sampler:
         relatives = self._relatives(self._anchors(sources, random), random)  # [kinds, anchors]
         is_there = relatives >= 0
         entry = self._entry if max_senses > 1 else self._entry_of_one_sense
-        index = np.zeros_like(relatives)
-        entries, index[is_there] = np.unique(
-            entry(relatives[is_there], random), return_inverse=True
-        )
+        if random.random() < _UNDEFINED_SHARE:
+            entry = self._undefined_entry
+        index = entry(relatives.ravel(), random).reshape(relatives.shape)
+        index[-1] = self._synonymous_entry(relatives[-1], random)
+        entries, index[is_there] = np.unique(index[is_there], return_inverse=True)
 
         owner = np.broadcast_to(index[0], relatives.shape)
         x, y = owner[1:][is_there[1:]], index[1:][is_there[1:]]
@@ -97,8 +109,8 @@ class Sampler:
         # Reversed pairs, the hypernyms of others, pairs at random, and one that is never masked.
         return (
             entries,
-            np.concatenate([x, y[turned], np.tile(index[0], 2), strangers[0], [0]]),
-            np.concatenate([y, x[turned], random.choice(classes, 2 * anchors), strangers[1], [0]]),
+            np.concatenate([x, y[turned], np.tile(index[0], 3), strangers[0], [0]]),
+            np.concatenate([y, x[turned], random.choice(classes, 3 * anchors), strangers[1], [0]]),
         )
 
     def concepts_of(self, entries: np.ndarray) -> np.ndarray:
@@ -111,7 +123,8 @@ class Sampler:
         pair = np.repeat(np.arange(len(x)), sizes)
         x_rank, y_rank = np.divmod(ranges(0 * sizes, sizes), counts[y][pair])
         cells = starts[x][pair] + x_rank, starts[y][pair] + y_rank
-        is_loose = ~self.corpus.is_strict[concepts] & (concepts[:, None] != concepts)
+        # Not even a loose source's synonyms count, or all names like its own would seem to be such.
+        is_loose = ~self.corpus.is_strict[concepts] & ~np.eye(len(concepts), dtype=bool)
         is_left_out = self._is_unfair(entries) | is_loose
         relations = self.corpus.between(concepts)
         return Pairings(pair, (x_rank + 1) * (y_rank + 1), relations[cells], is_left_out[cells])
@@ -124,14 +137,17 @@ class Sampler:
         labels = relations[order[np.searchsorted(pair, range(len(x)))]].astype(np.int32)
         return np.where(np.bincount(pair, is_left_out) > 0, LEFT_OUT, labels)
 
-    def ranking(self, entries: np.ndarray) -> np.ndarray:
-        """Each sense against each: 1 its parent, 0 a wrong one, -1 not to count."""
+    def marks(self, entries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Whether each sense is each one's parent, and whether it is the same concept.
+
+        Both are [senses, senses]: 1 for yes, 0 for no, and -1 where the answer is not to count.
+        """
         concepts = self.concepts_of(entries)
-        marks = self.corpus.parents[concepts][:, concepts].toarray().astype(np.int32)
-        sources = self.corpus.source_of[concepts]
-        is_self_or_foreign = (concepts[:, None] == concepts) | (sources[:, None] != sources)
-        marks[is_self_or_foreign | self._is_unfair(entries)] = -1
-        return marks
+        sources, is_same = self.corpus.source_of[concepts], concepts[:, None] == concepts
+        is_unfit = (sources[:, None] != sources) | self._is_unfair(entries)
+        parents = np.where(is_unfit | is_same, -1, among(self.corpus.parents, concepts))
+        same = np.where(is_unfit | np.eye(len(concepts), dtype=bool), -1, is_same)
+        return parents.astype(np.int32), same.astype(np.int32)
 
     def _is_unfair(self, entries: np.ndarray) -> np.ndarray:
         """[senses, senses]: left out, or named in the other's context, which would vouch for it."""

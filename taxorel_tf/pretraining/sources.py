@@ -25,12 +25,14 @@ _SIBLINGS_KEPT = 3
 class Source:
     """A taxonomy in one language. Edges that are not strict is-a teach ranking alone.
 
-    A dictionary also has `senses`, each word's concepts with the commonest first, and `weights`,
-    which say how much each concept matters.
+    `share` scales the number of concepts that a run takes from it. A dictionary also has
+    `senses`, each word's concepts with the commonest first, and `weights`, which say how much each
+    concept matters.
     """
 
     taxonomy: Taxonomy
     is_strict: bool
+    share: float = 1.0
     senses: dict[str, list[int]] = field(default_factory=dict)
     weights: Sequence[float] | float = 1.0
 
@@ -53,7 +55,8 @@ def wordnet_source(reader: Any) -> Source:
     ]
     relations = {name: edges(targets) for name, targets in _WORDNET_RELATIONS.items()}
     taxonomy = Taxonomy(concepts, edges(parents), source="WordNet 3.0", relations=relations)
-    return Source(taxonomy, True, senses, [_PART_OF_SPEECH_WEIGHTS[s.pos()] for s in synsets])
+    weights = [_PART_OF_SPEECH_WEIGHTS[synset.pos()] for synset in synsets]
+    return Source(taxonomy, True, senses=senses, weights=weights)
 
 
 def translations(file: TaxonomyLike, language: str | None = None) -> Iterator[Taxonomy]:
@@ -63,6 +66,29 @@ def translations(file: TaxonomyLike, language: str | None = None) -> Iterator[Ta
         is_read = language or len(first.languages) < 2
         whole = first if is_read else read_taxonomy(file, language=tag, is_quiet=True)
         yield part_of(whole, [concept.language in (tag, "") for concept in whole.concepts])
+
+
+def in_mixed_languages(versions: Sequence[Taxonomy], random: np.random.Generator) -> Taxonomy:
+    """One taxonomy's translations as one, with each concept in a language drawn at random.
+
+    Its name in another language is its synonym. The largest translation gives the edges, and is
+    drawn as often as all the others together.
+    """
+    largest = max(versions, key=lambda version: len(version.concepts))
+
+    def mixed(own: Concept) -> Concept:
+        others = [
+            version.concepts[version.indices[own.id]]
+            for version in versions
+            if version is not largest and own.id in version.indices
+        ]
+        if not others:
+            return own
+        other = others[random.integers(len(others))]
+        first, second = (own, other) if random.random() < 0.5 else (other, own)
+        return replace(first, synonyms=(second.term,))
+
+    return replace(largest, concepts=[mixed(concept) for concept in largest.concepts])
 
 
 def sample_of(taxonomy: Taxonomy, size: int, random: np.random.Generator) -> Taxonomy:

@@ -11,9 +11,10 @@ from taxorel_tf.pretraining.relations import UNRELATED
 from taxorel_tf.pretraining.sampling import Mix, Sampler
 from taxorel_tf.training.trainer import Batch, Epoch, Trainer
 
-_RANKING_SHARPNESS = 25.0
+_SHARPNESS = 32.0
 # While the backbone learns, ranking matters most. The head is finished afterwards.
 _RANKING_WEIGHTS = {"backbone": 3.0, "head": 0.4}
+_SAMENESS_WEIGHT = 0.5
 _PAIRING_WEIGHT = 0.3
 _BACKBONE_SHARE_OF_RATE = 0.25
 
@@ -56,14 +57,21 @@ class Pretrainer(Trainer):
 
     def extra_loss(self, features: Tensors, senses: Any, evidence: Any, batch: Batch) -> Any:
         rows = tf.boolean_mask(senses, senses >= 0)
-        roles = {role: tf.gather(features[role], rows) for role in ("child", "parent")}
+        child, parent, meaning = (
+            tf.gather(features[name], rows) for name in ("child", "parent", "meaning")
+        )
+        parents, same = tf.numpy_function(self._sampler.marks, [batch.entries], [tf.int32] * 2)
         stage = "backbone" if self.settings.tune_backbone else "head"
-        return (
+        loss = (
             super().extra_loss(features, senses, evidence, batch)
             + _PAIRING_WEIGHT * self._pairing_loss(senses, evidence, batch)
-            + _RANKING_WEIGHTS[stage] * self._ranking_loss(roles, batch)
+            + _RANKING_WEIGHTS[stage] * _ranking_loss(child, parent, parents)
             + 0.01 * self._baseline_loss(features)
         )
+        if self.settings.tune_backbone:
+            # Ranking alone would pull apart the sentence vectors of synonyms and translations.
+            loss += _SAMENESS_WEIGHT * _ranking_loss(meaning, meaning, same)
+        return loss
 
     def _pairing_loss(self, senses: Any, evidence: Any, batch: Batch) -> Any:
         """Teaches each pairing of a related pair its own relation: most are of wrong senses."""
@@ -84,23 +92,22 @@ class Pretrainer(Trainer):
         weights = tf.gather(weights / tf.sqrt(pairings), cells[:, 0])
         return tf.math.divide_no_nan(tf.reduce_sum(losses * weights), tf.reduce_sum(weights))
 
-    def _ranking_loss(self, features: Tensors, batch: Batch) -> Any:
-        """Makes child · parent put each sense's parent above all else from its source."""
-        marks = tf.numpy_function(self._sampler.ranking, [batch.entries], tf.int32)
-        marks.set_shape([None, None])
-        asked = tf.where(tf.reduce_any(marks == 1, axis=1))[:, 0]
-        marks, children = tf.gather(marks, asked), tf.gather(features["child"], asked)
-        scores = _RANKING_SHARPNESS * tf.matmul(children, features["parent"], transpose_b=True)
-        allowed, right = (
-            tf.reduce_logsumexp(tf.where(m, scores, -1e4), 1) for m in (marks >= 0, marks == 1)
-        )
-        return tf.math.divide_no_nan(
-            tf.reduce_sum(allowed - right), tf.cast(tf.size(asked), tf.float32)
-        )
-
     def _baseline_loss(self, features: Tensors) -> Any:
         """Holds the logit of "unrelated" near 0, so that pairings of senses can be compared."""
         sample = self._mix.anchors
         inputs = {f"x_{name}": values[:sample] for name, values in features.items()}
         inputs |= {f"y_{name}": values[-sample:] for name, values in features.items()}
         return tf.reduce_mean(self.classifier.head(inputs)[:, UNRELATED] ** 2)
+
+
+def _ranking_loss(queries: Any, answers: Any, marks: Any) -> Any:
+    """A softmax that puts each query's answers marked 1 above those marked 0."""
+    marks.set_shape([None, None])
+    asked = tf.where(tf.reduce_any(marks == 1, axis=1))[:, 0]
+    marks = tf.gather(marks, asked)
+    scores = _SHARPNESS * tf.matmul(tf.gather(queries, asked), answers, transpose_b=True)
+    allowed, right = (
+        tf.reduce_logsumexp(tf.where(m, scores, -1e4), 1) for m in (marks >= 0, marks == 1)
+    )
+    count = tf.cast(tf.size(asked), tf.float32)
+    return tf.math.divide_no_nan(tf.reduce_sum(allowed - right), count)
