@@ -84,6 +84,8 @@ def unrelated(whole: Tree, onto: Tree, size: int, random: np.random.Generator) -
     for index, concept in enumerate(part.concepts):
         if concept.id in names:
             rights[sources[names[concept.id]]] = index
+    if (rights != UNKNOWN).sum() < 5:
+        return
     in_source = np.r_[rights != UNKNOWN, False]
     for _ in range(2):
         in_source[np.array(whole.parents)[in_source[:-1]]] = True
