@@ -3,15 +3,16 @@
 The answers of every benchmark in the data folder are left out, with any further tables of pairs.
 """
 
+import zlib
 from argparse import Namespace
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, groupby, pairwise
+from itertools import chain, groupby
 from pathlib import Path
 
 import numpy as np
 
-from taxorel_tf.checkpoint import CONFIG, read_checkpoint, write_checkpoint
+from taxorel_tf.checkpoint import read_checkpoint, write_checkpoint
 from taxorel_tf.checkpoint.borrowing import without_borrowed
 from taxorel_tf.cli.running import Parser, run_main
 from taxorel_tf.definitions.wordnet_corpus import open_wordnet
@@ -46,7 +47,7 @@ _MULTILINGUAL = Plan(
     backbone_steps=600,
     head_steps=1000,
 )
-# The settings, and a plan for each round. Each continues the last, on new samples of the sources.
+# The settings, and a plan for each round. A second continues the first, on new samples.
 RECIPES = {
     "english": (replace(_COMMON, backbone=ENGLISH_BACKBONE), _ENGLISH),
     "multilingual": (
@@ -120,19 +121,17 @@ def main(flags: Namespace) -> None:
     corpus = corpus_sources(data / "corpus", "en" if is_english else None)
     sources = [wordnet_source(open_wordnet()), *corpus]
     settings, *plans = RECIPES[flags.model]
-    folders = [*(Path(f"{checkpoint}-round-{n}") for n in range(1, len(plans))), checkpoint]
-    unseen_file = Path(f"{checkpoint}-unseen.tsv")
-    if not (unseen_file.exists() and (folders[0] / CONFIG).exists()):
-        write_table(pretrain(sources, folders[0], left_out, settings, plans[0]), unseen_file)
-    unseen = read_table(unseen_file, _UNSEEN)
+    unseen = None
     if not is_english:
-        sources = list(towards_other_languages(sources))
-    for seed, (start, folder) in enumerate(pairwise(folders), 1):
-        if not (folder / CONFIG).exists():
-            later = replace(
-                settings, init="shipped", backbone=None, start_from=str(start), seed=seed
-            )
-            pretrain(sources, folder, left_out, later, plans[seed], unseen)
+        # Named after the pairs left out, so that a rerun with other pairs does not take it up.
+        digest = zlib.crc32(ascii(sorted(left_out)).encode())
+        first, unseen_file = (Path(f"{checkpoint}-{digest:08x}{end}") for end in ("", ".tsv"))
+        if not (unseen_file.exists() and first.exists()):
+            write_table(pretrain(sources, first, left_out, settings, plans[0]), unseen_file)
+        unseen, sources = read_table(unseen_file, _UNSEEN), list(towards_other_languages(sources))
+        settings = replace(settings, init="shipped", backbone=None, start_from=str(first), seed=1)
+    pretrain(sources, checkpoint, left_out, settings, plans[-1], unseen)
+
     if not is_english:
         whole = read_checkpoint(checkpoint)
         with replacing(checkpoint.with_name(f"{checkpoint.name}-to-ship")) as draft:

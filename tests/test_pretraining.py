@@ -77,6 +77,13 @@ def taught(sampler):
     return labelled, ranked
 
 
+def alike(sampler, mark):
+    """The pairs of terms that a batch marks as one concept (1) or as two (0)."""
+    entries = sampler.batch(MIX, np.random.default_rng(0)).entries
+    terms = [one.term for entry in entries for one in sampler.entries.senses[entry]]
+    return {(terms[x], terms[y]) for x, y in np.argwhere(sampler.marks(entries)[1] == mark)}
+
+
 def names(triples):
     return {(x.term, y.term, value) for x, y, value in triples}
 
@@ -130,13 +137,8 @@ def test_mixed_languages_teach_parents_and_translations_but_no_pair_left_out():
 
 def test_only_the_texts_of_one_concept_are_taught_to_be_alike(dictionary):
     sampler = sampler_of([dictionary])
-    entries = sampler.batch(MIX, np.random.default_rng(0)).entries
-    senses = [one for entry in entries for one in sampler.entries.senses[entry]]
-    same = sampler.marks(entries)[1]
-    marked = {(senses[x].term, senses[y].term, same[x, y]) for x, y in np.argwhere(same >= 0)}
-    assert {("animal", "beast", 1), ("cat", "dog", 0)} <= marked
-    assert ("cat", "dog", 1) not in marked
-    assert (same.diagonal() == -1).all()
+    assert ("animal", "beast") in alike(sampler, 1)
+    assert ("cat", "dog") in alike(sampler, 0) - alike(sampler, 1)
 
 
 def test_no_edge_vouches_for_itself():
@@ -152,6 +154,19 @@ def test_a_pair_left_out_is_never_trained_on_in_any_sense_spelling_or_direction(
     assert not held & pairs_in(sampler_of([dictionary], [("Bats", "club"), ("animal", "bird")]))
 
 
+def test_two_names_of_one_concept_can_be_left_out(dictionary):
+    assert ("animal", "beast") in pairs_in(sampler_of([dictionary]))
+    sampler = sampler_of([dictionary], [("beast", "animal")])
+    assert not {("animal", "beast"), ("beast", "animal")} & (pairs_in(sampler) | alike(sampler, 1))
+
+
+def test_a_definition_is_never_reworded_to_nothing():
+    rows = [(str(n), f"term {n}", ". See above.", "0" if n else "") for n in range(40)]
+    table = pd.DataFrame(rows, columns=["id", "term", "definition", "parent"])
+    sampler = sampler_of([Source(taxonomy, True) for taxonomy in translations(table)])
+    assert all(sense.definition for own in sampler.entries.senses for sense in own)
+
+
 def test_a_pair_left_out_is_in_no_language_and_no_context():
     held = {("Game", "Meat"), ("Wild", "Fleisch")}
     assert held <= pairs_in(sampler_of(shop()))
@@ -163,7 +178,7 @@ def test_a_pair_left_out_is_in_no_language_and_no_context():
 
 def test_pairs_held_out_for_validation_are_not_trained_on(dictionary):
     sampler = sampler_of([dictionary])
-    unseen = hold_out(sampler, MIX, 100, np.random.default_rng(0)).query("label != 'synonym'")
+    unseen = hold_out(sampler, MIX, 100, np.random.default_rng(0)).query("x != y")
     assert len(unseen)
     assert not pairs_in(sampler) & set(zip(unseen["x"], unseen["y"], strict=True))
 
@@ -193,6 +208,11 @@ def test_pairs_to_leave_out_are_found_in_tasks(tmp_path):
     assert list(taxonomy_pairs([tmp_path / "taxonomy.tsv"])) == edges
     assert list(discovery_pairs([f"{tmp_path}/a.data.txt"])) == [("owl", "bird"), ("owl", "animal")]
     assert {x + y for x, y in tree_pairs([tmp_path / "trees"])} == {"ba", "cb", "ca", "ed"}
+
+
+def test_no_taxonomy_is_refused(tmp_path):
+    with pytest.raises(taxorel_tf.TaxorelError, match="at least one taxonomy"):
+        taxorel_tf.pretrain([], checkpoint=tmp_path / "model")
 
 
 def test_one_command_pretrains_the_last_layers_on_a_users_taxonomy(wordnet, taxorel, tmp_path):

@@ -141,7 +141,7 @@ class Entries:
         gloss = gloss.partition(". ")[0]
         if self._chance(_PARAPHRASED_SHARE):
             gloss = paraphrased(gloss, self._synonyms, self._random)
-        return reworded(term, gloss, self._random)
+        return reworded(term, gloss, self._random) or concept.plain_definition
 
     def _add(self, term: str, texts: Sequence[str], concepts: list[int], weight: float) -> None:
         for rank, concept in enumerate(concepts, 1):

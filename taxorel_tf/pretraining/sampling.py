@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from taxorel_tf.models.encoder_inputs import ranges
@@ -45,6 +46,7 @@ class Sampler:
         self._counts = np.array([len(concepts) for concepts in entries.concepts])
         self._starts = np.cumsum(self._counts) - self._counts
         self._concepts = np.concatenate(entries.concepts)
+        self._terms = pd.factorize(pd.Index([own[0].term for own in entries.senses]))[0]
         shape = len(corpus.concepts), len(entries.senses)
         self._mentions = matrix_of(entries.mentions, shape[::-1])
 
@@ -153,4 +155,7 @@ class Sampler:
         """[senses, senses]: left out, or named in the other's context, which would vouch for it."""
         concepts, owners = self.concepts_of(entries), entries.repeat(self._counts[entries])
         names = self._mentions[owners][:, concepts].toarray() > 0
-        return (self.left_out.among(concepts) & (concepts[:, None] != concepts)) | names | names.T
+        # Two names of one concept may be a left-out pair of synonyms.
+        terms = self._terms[owners]
+        is_itself = (concepts[:, None] == concepts) & (terms[:, None] == terms)
+        return (self.left_out.among(concepts) & ~is_itself) | names | names.T
