@@ -7,7 +7,7 @@ python benchmarks/curation.py --scale 10000 100000
 from argparse import Namespace, RawDescriptionHelpFormatter
 
 import pandas as pd
-from curation_speed import rank_speed_figures, scaling_figures
+from curation_speed import rank_speed_measures, scaling_measures
 
 import taxorel_tf
 from taxorel_tf.checkpoint import SHIPPED
@@ -18,9 +18,9 @@ from taxorel_tf.formats.outputs import write_table
 def main(flags: Namespace) -> None:
     model = taxorel_tf.load(flags.checkpoint)
     if flags.rank_speed:
-        columns = {"value": rank_speed_figures(flags.rank_speed, model)}
+        columns = {"value": rank_speed_measures(flags.rank_speed, model)}
     else:
-        columns = {str(size): scaling_figures(size, model) for size in flags.scale}
+        columns = {str(size): scaling_measures(size, model) for size in flags.scale}
     write_table(pd.DataFrame(columns).round(3).reset_index(names="measure"), None)
 
 

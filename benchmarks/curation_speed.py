@@ -16,7 +16,7 @@ from taxorel_tf.formats.outputs import write_table
 from taxorel_tf.formats.taxonomy import read_terms
 
 
-def rank_speed_figures(prefix: str, model: taxorel_tf.Model) -> dict[str, float]:
+def rank_speed_measures(prefix: str, model: taxorel_tf.Model) -> dict[str, float]:
     """`rank` with every encoding cached, beside a matrix product and top-k of the same shape."""
     terms = [term for term, _ in discovery_split(prefix, "test")]
     candidates = f"{prefix}.vocabulary.txt"
@@ -60,7 +60,7 @@ def synthetic_taxonomy(size: int, vocabulary: Sequence[str]) -> pd.DataFrame:
     )
 
 
-def scaling_figures(size: int, model: taxorel_tf.Model) -> dict[str, float]:
+def scaling_measures(size: int, model: taxorel_tf.Model) -> dict[str, float]:
     """The whole process of one audit, with nothing cached."""
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "taxonomy.tsv")

@@ -48,7 +48,7 @@ def mean_scores(trees: Iterable[Tree], has_root: bool, model: taxorel_tf.Model) 
     return pd.DataFrame(scores).mean().round(3).to_dict()
 
 
-def induction_figures(data: Path, checkpoint: Path | None, split: str = "test") -> dict[str, dict]:
+def induction_measures(data: Path, checkpoint: Path | None, split: str = "test") -> dict[str, dict]:
     """Bansal's trees have no root given, as in Chen et al.; the others do, as in Chain-of-Layer."""
     asking, alone = (
         taxorel_tf.load(checkpoint, dictionary=taxorel_tf.Dictionary(wordnet=asks), language="en")
@@ -73,4 +73,4 @@ if __name__ == "__main__":
     parser.add_argument("--checkpoint", type=Path)
     parser.add_argument("--data", type=Path, required=True)
     flags = parser.parse_args()
-    print(json.dumps(induction_figures(flags.data, flags.checkpoint), indent=2))
+    print(json.dumps(induction_measures(flags.data, flags.checkpoint), indent=2))

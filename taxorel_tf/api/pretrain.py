@@ -41,9 +41,12 @@ def pretrain(
     Returns:
         The new model.
 
-    >>> pretrain([], checkpoint="checkpoints/ours", backbone_steps=100)
-    Traceback (most recent call last):
-    taxorel_tf.errors.TaxorelError: give at least one taxonomy to learn from
+    >>> from tempfile import TemporaryDirectory
+    >>> briefly = {"wordnet": False, "backbone_steps": 0, "head_steps": 2}
+    >>> with TemporaryDirectory() as folder:
+    ...     model = pretrain("examples/taxonomy.tsv", checkpoint=folder, strict=True, **briefly)
+    >>> model.labels.names[:3]
+    ['unrelated', 'is_a', 'has_kind']
     """
     from taxorel_tf.definitions.wordnet_corpus import open_wordnet
     from taxorel_tf.pretraining import run
