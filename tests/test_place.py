@@ -113,8 +113,8 @@ def test_of_two_namesakes_the_one_spelled_alike_is_meant(shipped):
 
 def test_synonyms_need_more_evidence_where_distinct_concepts_look_alike(shipped, monkeypatch):
     monkeypatch.setitem(shipped.checkpoint.curation["place"]["thresholds"], "same_name", 1e-6)
-    kinds = ["zone", "room", "duct", "supply", "return", "exhaust"]
-    rows = [f"{kind}|{kind} air temperature sensor||all" for kind in kinds]
+    kinds = ["zone air", "air zone", "room heat", "heat room", "duct flow", "flow duct"]
+    rows = [f"{kind}|{kind} sensor||all" for kind in kinds]
 
     def verdict(count):
         taxonomy = table("\n".join(["all|sensor||", *rows[:count]]))

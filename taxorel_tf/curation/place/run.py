@@ -105,15 +105,24 @@ def _with_new_parents(
 ) -> pd.DataFrame:
     """`pairs` with the `children` that would move, and with new terms as further parents.
 
-    A new parent takes its share from the chance of the concept that both would go under.
+    A new parent takes its share from the chance of the concept that both would go under. If its
+    name ends the term's, as "Sofas" ends "Leather Sofas", it takes from all that both might.
     """
     leaders = best_parents(pairs[pairs["child"].isin(placed)], LEADERS)
     nested = likely_nestings(candidates, leaders[leaders["rank"] == 1], leaders)
     is_new = nested["child"] >= candidates.encoded.size
-    pairs = pairs.merge(nested[is_new], how="left", on=["child", "parent"])
-    further = pairs.dropna(subset="middle")
-    further = further.assign(
-        parent=further["middle"].astype(int), score=further["score"] * further["chance"]
+    above_middle = leaders[["child", "parent"]].rename(columns={"child": "middle"})
+    shared = nested[is_new].merge(above_middle, on="middle", suffixes=("_of_both", ""))
+    senses = candidates.encoded.senses
+    ends_term = [
+        senses[child].term.casefold().endswith(senses[middle].term.casefold())
+        for child, middle in zip(shared["child"], shared["middle"], strict=True)
+    ]
+    shared = shared[np.array(ends_term, bool) | (shared["parent"] == shared["parent_of_both"])]
+    pairs = pairs.merge(shared, how="left", on=["child", "parent"])
+    taken = (pairs["score"] * pairs["chance"]).groupby([pairs["child"], pairs["middle"]]).sum()
+    further = (
+        taken.rename_axis(["child", "parent"]).reset_index(name="score").astype({"parent": int})
     )
     pairs = pd.concat(
         [pairs.assign(score=pairs["score"] * (1 - pairs["chance"].fillna(0))), further]
