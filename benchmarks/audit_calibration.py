@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from audit_examples import Example, Sample
-from audit_tasks import EDGE, LEFT, among
+from audit_tasks import EDGE, LEFT, among, real_shares
 from scipy.special import expit, logit
 
 from taxorel_tf.curation.audit.change_scores import judged_changes
@@ -32,7 +32,7 @@ SLACK = 2
 # changes that may get a warning.
 DENIED_SHARE, PARAPHRASE_SHARE, FALSE_ALARMS = 0.02, 0.002, 0.03
 PLANTED_RATE, PLANTED_PRECISION = 0.05, 0.93
-WRONG_CHANGES, PRIOR_FINDINGS = 0.1, 4
+WRONG_CHANGES = 0.1
 # These are chosen, not fitted.
 CHOSEN = {"damaged": 0.02, "worse": 2.0, "accepted": 0.8, "offered": 0.02, "suggested": 0.25}
 
@@ -89,7 +89,7 @@ def calibrated(found: Sequence[Example], held_out: Mapping[str, Judges]) -> dict
         _listed(example, rows, pairs, thresholds)
         for (example, _), rows, pairs in zip(whole, present, open_pairs, strict=True)
     )
-    shares = _real_shares(counts) | {
+    shares = real_shares(counts) | {
         "planted": precision,
         "wrong changes": (wrong >= thresholds.change).mean(),
         "right changes": (right >= thresholds.change).mean(),
@@ -133,16 +133,6 @@ def _listed(
     missing = worth_proposing(absent, encoded, thresholds).assign(level="missing")
     listed = pd.concat([edges, missing]).query("level != '' and weight > 0")
     return listed[["level", "is_real"]].assign(source=example.source)
-
-
-def _real_shares(listed: pd.DataFrame) -> dict[str, float]:
-    """A source has few findings of a level, so its share is drawn towards that of all it has."""
-    counts = listed.groupby(["level", "source"])["is_real"].agg(["sum", "size"])
-    overall = listed.groupby("source")["is_real"].mean().reindex(counts.index, level="source")
-    shares = (counts["sum"] + PRIOR_FINDINGS * overall) / (counts["size"] + PRIOR_FINDINGS)
-    table = shares.groupby("level").agg(median="median", least="min", most="max")
-    table["pooled"] = listed.groupby("level")["is_real"].mean()
-    return {" ".join(names): share for names, share in table.stack().items()}
 
 
 def _edges(example: Example, judges: Judges) -> Trial:

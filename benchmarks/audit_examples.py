@@ -129,7 +129,7 @@ def _sound(taxonomy: Taxonomy, encoder: Encoder, random: np.random.Generator) ->
     alike = alike[~encoded.graph.is_under(alike["child"], alike["parent"])][PAIR]
     alike = alike.sample(frac=1, random_state=random)
     features = sample.table.features.loc[alike.index]
-    is_named, has_head = features["whole parent in term"] > 0, features["same head"] > 0
+    is_named = features["whole parent in term"] > 0
     is_mentioned = features["whole parent in definition"] > 0
 
     def drawn(is_so: pd.Series | slice) -> pd.DataFrame:
@@ -140,7 +140,6 @@ def _sound(taxonomy: Taxonomy, encoder: Encoder, random: np.random.Generator) ->
         present.assign(kind="present"),
         planted,
         drawn(slice(None))[::2].assign(kind="alike"),
-        drawn(has_head & ~is_named)[::2].assign(kind="same head"),
         drawn(slice(None))[1::2].assign(kind="second", stands_for=-1),
         drawn(is_mentioned & ~is_named)[::2].assign(kind="mentioned", stands_for=-1),
     ]

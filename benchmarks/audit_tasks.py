@@ -16,6 +16,7 @@ EDGE = ["id", "parent"]
 LEFT = ("removed", "reorganised")
 # Of a release's edges, so that the changes leave its shape as it was.
 WRONG_MOVES, MAX_NEW_TERMS = 0.025, 0.15
+PRIOR_FINDINGS = 4
 
 
 class History(NamedTuple):
@@ -39,6 +40,19 @@ def read_history(folder: Path) -> History:
 def among(pairs: pd.DataFrame, others: pd.DataFrame) -> np.ndarray:
     """Whether each row of `pairs` is one of `others`, whatever their columns are called."""
     return pd.MultiIndex.from_frame(pairs).isin(list(others.itertuples(index=False, name=None)))
+
+
+def real_shares(listed: pd.DataFrame) -> dict[str, float]:
+    """How far each level can be trusted, from findings with `level`, `source` and `is_real`.
+
+    A source has few findings of a level, so its share is drawn towards that of all it has.
+    """
+    counts = listed.groupby(["level", "source"])["is_real"].agg(["sum", "size"])
+    overall = listed.groupby("source")["is_real"].mean().reindex(counts.index, level="source")
+    shares = (counts["sum"] + PRIOR_FINDINGS * overall) / (counts["size"] + PRIOR_FINDINGS)
+    table = shares.groupby("level").agg(median="median", least="min", most="max")
+    table["pooled"] = listed.groupby("level")["is_real"].mean()
+    return {" ".join(names): share for names, share in table.stack().items()}
 
 
 def task_folders(folder: str, file: str) -> list[Path]:

@@ -31,14 +31,7 @@ from taxorel_tf.curation.learning.network import Network, fit_network
 
 FOLDS = 3
 # Each kind's share of the planted edges' weight, and that weight beside the sound edges'.
-PLANTED = {
-    "near": 0.4,
-    "far": 0.33,
-    "alike": 0.1,
-    "same head": 0.05,
-    "second": 0.07,
-    "mentioned": 0.05,
-}
+PLANTED = {"near": 0.42, "far": 0.42, "alike": 0.06, "second": 0.06, "mentioned": 0.04}
 PLANTED_ODDS, DROPPED_ODDS = 0.3, 0.1
 # A model that is fine-tuned from this one may have other labels, and no word vectors.
 OPTIONAL_FEATURES = r"(lead in )?(relation |word\b)"
@@ -86,7 +79,7 @@ def absent_table(example: Example, ranker: Network) -> pd.DataFrame:
     return pd.concat(tables)
 
 
-def fit_ratio(table: pd.DataFrame, faults: dict[str, float], odds: float, units: int) -> Network:
+def fit_ratio(table: pd.DataFrame, faults: dict[str, float], odds: float, members: int) -> Network:
     """The log-likelihood ratio of a fault, from a table with each row's `kind`."""
     kinds = table["kind"]
     is_fault = kinds.isin(faults).to_numpy()
@@ -96,10 +89,8 @@ def fit_ratio(table: pd.DataFrame, faults: dict[str, float], odds: float, units:
         table.drop(columns=["kind", "source"]),
         np.arange(len(table)),
         lambda rows: yes_or_no_loss(is_fault[rows], weights[rows], np.log(odds)),
-        units=units,
-        members=1,
-        epochs=12,
-        decay=0.5,
+        units=24,
+        members=members,
     )
 
 
@@ -110,10 +101,10 @@ def fit_judges(found: Sequence[Example]) -> Judges:
         for table in (edge_table, absent_table)
     )
 
-    def without(sources: Sequence[str]) -> Judges:
-        misplaced = fit_ratio(edges[~edges["source"].isin(sources)], PLANTED, PLANTED_ODDS, 64)
+    def without(sources: Sequence[str], members: int) -> Judges:
+        misplaced = fit_ratio(edges[~edges["source"].isin(sources)], PLANTED, PLANTED_ODDS, members)
         others = absent[~absent["source"].isin(sources)]
-        dropped = fit_ratio(others, {"dropped": 1}, DROPPED_ODDS, 24)
+        dropped = fit_ratio(others, {"dropped": 1}, DROPPED_ODDS, 1)
         return Judges(
             ranker,
             misplaced,
@@ -125,8 +116,8 @@ def fit_judges(found: Sequence[Example]) -> Judges:
 
     sources, held_out = sorted({example.source for example in found}), {}
     for fold in range(FOLDS):
-        held_out |= dict.fromkeys(sources[fold::FOLDS], without(sources[fold::FOLDS]))
-    return replace(without([]), **calibrated(found, held_out))
+        held_out |= dict.fromkeys(sources[fold::FOLDS], without(sources[fold::FOLDS], 1))
+    return replace(without([], 3), **calibrated(found, held_out))
 
 
 def main(flags: Namespace) -> None:

@@ -7,6 +7,7 @@ whole, and then checked against a mix of the curators' changes and wrong ones. -
 folders with audit/taxonomy.tsv, and audit/gold.tsv with the edges that were moved.
 
 Average precision is a mean over the taxonomies. Counts and shares are pooled.
+--save_shares writes the shares of real findings into --checkpoint, for the review page to quote.
 """
 
 import logging
@@ -17,14 +18,25 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from audit_tasks import EDGE, LEFT, among, mixed_changes, read_history, read_tsv, task_folders
+from audit_tasks import (
+    EDGE,
+    LEFT,
+    among,
+    mixed_changes,
+    read_history,
+    read_tsv,
+    real_shares,
+    task_folders,
+)
 
 import taxorel_tf
+from taxorel_tf.checkpoint.curation import read_curation, write_curation
 from taxorel_tf.cli.commands import add_output_flag
 from taxorel_tf.cli.llm_flags import add_llm_flags, llm_from
 from taxorel_tf.cli.model_flags import add_model_flags, model_from
 from taxorel_tf.cli.running import Parser, run_main
 from taxorel_tf.curation.audit.edge_findings import UNREMARKABLE
+from taxorel_tf.curation.audit.judges import JOB
 from taxorel_tf.formats.outputs import check_output, write_table
 
 Audit = Callable[..., pd.DataFrame]
@@ -49,7 +61,8 @@ def share(is_so: pd.Series) -> tuple[float, float]:
     return is_so.sum(), len(is_so)
 
 
-def history_measures(folder: Path, audit: Audit) -> Measures:
+def history_measures(folder: Path, audit: Audit) -> tuple[Measures, pd.DataFrame]:
+    """The measures, and each finding whose fate is known, with its `level` and `is_real`."""
     history = read_history(folder)
     findings = audit(history.taxonomy, all_edges=True)
     edges = findings[findings["kind"] == "doubtful_edge"].merge(history.edges, on=EDGE)
@@ -57,7 +70,12 @@ def history_measures(folder: Path, audit: Audit) -> Measures:
     known = edges[edges["fate"] != "unknown"]
     is_noted = (known["level"] == "note") & (known["message"] != UNREMARKABLE)
     missing = findings[findings["kind"] == "missing_edge"]
-    return {
+    is_gained = among(missing[EDGE], history.gained)
+    listed = [
+        known.assign(is_real=known["fate"].isin(LEFT))[is_noted | (known["level"] == "warning")],
+        missing.assign(level="missing", is_real=is_gained),
+    ]
+    measures = {
         "AP of removed edges": average_precision(decided["fate"] == "removed", decided["score"]),
         "AP by chance": ((decided["fate"] == "removed").mean(), 1),
         "warnings": ((edges["level"] == "warning").sum(), np.nan),
@@ -69,8 +87,9 @@ def history_measures(folder: Path, audit: Audit) -> Measures:
         "notes removed or reorganised": share(known["fate"][is_noted].isin(LEFT)),
         "all edges removed or reorganised": share(known["fate"].isin(LEFT)),
         "missing edges": (len(missing), np.nan),
-        "missing edges gained": share(among(missing[EDGE], history.gained)),
+        "missing edges gained": share(is_gained),
     }
+    return measures, pd.concat(listed).assign(source=folder.name)
 
 
 def change_measures(folder: Path, audit: Audit, seed: int) -> Measures:
@@ -116,19 +135,36 @@ def tabulated(measures: dict[str, Measures]) -> pd.DataFrame:
     return table.pivot_table("value", "measure", "taxonomy", sort=False, dropna=False).reset_index()
 
 
+def save_shares(found: dict[str, float], checkpoint: Path) -> None:
+    stored = read_curation(checkpoint)[JOB]
+    shares = {name: round(float(value), 2) for name, value in found.items()}
+    write_curation({JOB: stored | {"real_shares": stored["real_shares"] | shares}}, checkpoint)
+
+
 def main(flags: Namespace) -> None:
     if not (flags.history or flags.planted):
         raise taxorel_tf.TaxorelError("give --history, --planted or both")
+    if flags.save_shares and (flags.llm or not (flags.history and flags.checkpoint)):
+        raise taxorel_tf.TaxorelError(
+            "--save_shares needs --history and --checkpoint, and no --llm"
+        )
     check_output(flags.output)
     logging.getLogger("taxorel_tf").setLevel(logging.WARNING)
     audit = partial(taxorel_tf.audit, checkpoint=model_from(flags), llm=llm_from(flags))
     measures: dict[str, Measures] = {}
+    listed: dict[str, pd.DataFrame] = {}
     for folder in task_folders(flags.history, "edges.tsv") if flags.history else ():
-        changes = change_measures(folder, audit, flags.seed)
-        measures[folder.name] = history_measures(folder, audit) | changes
+        whole, listed[folder.name] = history_measures(folder, audit)
+        measures[folder.name] = whole | change_measures(folder, audit, flags.seed)
     for folder in task_folders(flags.planted, "audit/gold.tsv") if flags.planted else ():
         measures.setdefault(folder.name, {}).update(planted_measures(folder, audit))
     write_table(tabulated(measures), flags.output)
+    if flags.save_shares:
+        shares = real_shares(pd.concat(listed.values()))
+        if flags.planted:
+            pooled = tabulated(measures).set_index("measure")["all"]
+            shares["planted"] = pooled["precision of warnings"]
+        save_shares(shares, Path(flags.checkpoint))
 
 
 if __name__ == "__main__":
@@ -136,6 +172,7 @@ if __name__ == "__main__":
     parser.add_argument("--history", metavar="DIR")
     parser.add_argument("--planted", metavar="DIR")
     parser.add_argument("--seed", type=int, default=0, help="of the mix of changes")
+    parser.add_argument("--save_shares", action="store_true", help="for the review page")
     add_model_flags(parser)
     add_llm_flags(parser)
     add_output_flag(parser)

@@ -9,6 +9,7 @@ from audit_cases import table
 from small_models import EXAMPLES
 
 import taxorel_tf
+from taxorel_tf.checkpoint.curation import read_curation
 from taxorel_tf.formats.taxonomy import read_taxonomy
 from taxorel_tf.taxonomy.releases import Releases
 
@@ -33,7 +34,7 @@ def test_a_task_that_was_cut_from_two_releases_is_scored(scripts, shipped, tmp_p
     for name, rows in cutting.history_task(releases).items():
         rows.to_csv(tmp_path / f"{name}.tsv", sep="\t", index=False)
     audit = partial(taxorel_tf.audit, checkpoint=shipped, language="en")
-    measures = benchmark.history_measures(tmp_path, audit)
+    measures, listed = benchmark.history_measures(tmp_path, audit)
     measures |= benchmark.change_measures(tmp_path, audit, seed=0)
     pooled = benchmark.tabulated({"a": measures, "b": measures}).set_index("measure")["all"]
     expected = {
@@ -45,3 +46,8 @@ def test_a_task_that_was_cut_from_two_releases_is_scored(scripts, shipped, tmp_p
         "right moves warned of": 0,
     }
     assert pooled[list(expected)].to_dict() == expected
+
+    benchmark.save_shares(benchmark.real_shares(listed), tmp_path)
+    shares = read_curation(tmp_path)["audit"]["real_shares"]
+    assert shares["warning pooled"] == 1
+    assert "wrong changes" in shares

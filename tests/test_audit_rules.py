@@ -24,7 +24,7 @@ THRESHOLDS = Thresholds(**dict.fromkeys(Thresholds._fields, 0.5))._replace(
     sure=0.7, likely=0.35, doubtful=0.1, denied=0.2, accepted=0.8
 )
 PLAIN = {"is_a": 0.9, "siblings_is_a": 0.9, "relation": "is_a", "score": 0.01, "paraphrase": 0.0}
-PLAIN |= {"part": 0.0, "is_modifier": False, "is_alike_in_name_only": False}
+PLAIN |= {"misplaced": -3.0, "part": 0.0, "is_modifier": False, "is_alike_in_name_only": False}
 KINDS = {
     "animal": "bird fish insect",
     "bird": "sparrow eagle pigeon",
@@ -71,6 +71,12 @@ def test_a_parent_that_is_only_a_modifier_is_listed_unless_that_is_the_usage(rea
     assert reason("x|car mats||car", "y|estate car||car", **scores) == "modifier"
     assert reason("x|car mats||car", "y|car seats||car", **scores) == ""
     assert reason("x|cars & vans||car", "y|estate car||car", **scores) == ""
+
+
+def test_an_odd_second_parent_is_listed_in_a_tree_but_not_where_many_have_several(reason):
+    assert reason("cod|cod||pump", misplaced=1.0) == "second parent"
+    assert reason("cod|cod||pump") == ""
+    assert reason("cod|cod||pump", "duck|duck||fish", misplaced=1.0) == ""
 
 
 @settings(max_examples=20, derandomize=True)

@@ -16,6 +16,7 @@ from taxorel_tf.language.phrases import defines_a_part
 from taxorel_tf.taxonomy.concepts import Taxonomy
 
 _SIBLINGS, _RARE_HEAD, _PARTS_IN_A_FAMILY = 3, 5, 2
+_RARE_CO_PARENTS = 0.02
 # A name that lists several things has several heads.
 _LIST = re.compile(r"[&,/]| and | or ")
 
@@ -52,6 +53,7 @@ def with_denials(
         "shared word": is_doubted & has_head & is_rare_head & edges["is_alike_in_name_only"],
         "siblings": is_denied & is_outnumbered & (edges["siblings_is_a"] >= thresholds.accepted),
         "many siblings": is_denied & is_far_outnumbered & (edges["siblings_is_a"] >= ACCEPTED),
+        "second parent": (edges["misplaced"] > 0) & _has_rare_co_parents(encoded, child),
     }
     reason = np.select(list(signs.values()), list(signs), "")
     relation = relation.mask(np.isin(reason, ["synonym", "part_of"]), reason)
@@ -63,6 +65,12 @@ def with_denials(
         reason=np.where(is_allowed, "", reason),
         is_excused=is_excused,
     )
+
+
+def _has_rare_co_parents(encoded: EncodedTaxonomy, child: np.ndarray) -> np.ndarray:
+    """Whether the child has several parents in a file that is otherwise all but a tree."""
+    has_several = np.diff(encoded.up.indptr) > 1
+    return has_several[child] & (has_several.sum() - 1 <= _RARE_CO_PARENTS * encoded.size)
 
 
 def _are_defined_as_parts(

@@ -11,7 +11,6 @@ from taxorel_tf.curation.features.text import Columns, as_table
 from taxorel_tf.curation.matrices import cosines, paired, strongest
 
 _ALTERNATIVES, _CO_PARENTS = 8, 3
-_LEADS = ["is_a", "fit", "meaning"]
 _FLOOR = 1e-3
 
 
@@ -76,7 +75,7 @@ def compare(
     columns |= beside_siblings(encoded, child, parent, is_a[own])
     columns |= beside_branches(encoded, child, parent)
     features = table.features.iloc[own].reset_index(drop=True)
-    leads = (features[_LEADS] - table.features[_LEADS].to_numpy()[best]).add_prefix("lead in ")
+    leads = (features - table.features.to_numpy()[best]).add_prefix("lead in ")
     return pd.concat([as_table(columns), features, leads], axis=1)
 
 
