@@ -76,6 +76,7 @@ def test_a_parent_that_is_only_a_modifier_is_listed_unless_that_is_the_usage(rea
 def test_an_odd_second_parent_is_listed_in_a_tree_but_not_where_many_have_several(reason):
     assert reason("cod|cod||pump", misplaced=1.0) == "second parent"
     assert reason("cod|cod||pump") == ""
+    assert reason("cod|cod||animal", misplaced=1.0) == ""
     assert reason("cod|cod||pump", "duck|duck||fish", misplaced=1.0) == ""
 
 

@@ -53,7 +53,7 @@ def with_denials(
         "shared word": is_doubted & has_head & is_rare_head & edges["is_alike_in_name_only"],
         "siblings": is_denied & is_outnumbered & (edges["siblings_is_a"] >= thresholds.accepted),
         "many siblings": is_denied & is_far_outnumbered & (edges["siblings_is_a"] >= ACCEPTED),
-        "second parent": (edges["misplaced"] > 0) & _has_rare_co_parents(encoded, child),
+        "second parent": (edges["misplaced"] > 0) & _is_rare_co_parent(encoded, child, parent),
     }
     reason = np.select(list(signs.values()), list(signs), "")
     relation = relation.mask(np.isin(reason, ["synonym", "part_of"]), reason)
@@ -67,10 +67,17 @@ def with_denials(
     )
 
 
-def _has_rare_co_parents(encoded: EncodedTaxonomy, child: np.ndarray) -> np.ndarray:
-    """Whether the child has several parents in a file that is otherwise all but a tree."""
+def _is_rare_co_parent(
+    encoded: EncodedTaxonomy, child: np.ndarray, parent: np.ndarray
+) -> np.ndarray:
+    """Whether the child has a parent in another branch too, in a file that is all but a tree."""
     has_several = np.diff(encoded.up.indptr) > 1
-    return has_several[child] & (has_several.sum() - 1 <= _RARE_CO_PARENTS * encoded.size)
+    if has_several.sum() - 1 > _RARE_CO_PARENTS * encoded.size:
+        return np.zeros(len(child), bool)
+    row, other = encoded.up[child].tocoo().coords
+    own, graph = parent[row], encoded.graph
+    is_apart = (other != own) & ~graph.is_under(own, other) & ~graph.is_under(other, own)
+    return np.bincount(row, is_apart, len(child)) > 0
 
 
 def _are_defined_as_parts(
