@@ -31,14 +31,6 @@ SOURCES = {
     **{f"corpus/{name}": 6 for name in ("iptc_media_topics", "shopify", "wikidata_classes")},
     **{f"corpus/{name}": 4 for name in ("bto", "uberon", "lmss", "aio", "d3fend")},
 }
-TRANSLATED = {
-    "corpus/shopify": ("de", "fr", "ja", "fi", "zh-CN", "es"),
-    "corpus/iptc_media_topics": ("de", "fr", "ar", "zh-Hans", "sv"),
-    "corpus/wikidata_classes": ("de", "es", "ru", "zh"),
-    "corpus/wordnet_el": ("el",),
-    "corpus/wordnet_ja": ("ja",),
-    "corpus/wordnet_ca": ("ca",),
-}
 _SHAPES = {
     "root given": 0.28,
     "tree": 0.25,
@@ -65,20 +57,14 @@ class Example:
     synonyms: dict[int, Concept] = field(default_factory=dict)
 
 
-def training_trees(data: Path, is_multilingual: bool) -> list[tuple[Tree, str]]:
-    """Each tree with its language. The multilingual model is slower, and takes fewer in English."""
+def training_trees(data: Path) -> list[tuple[Tree, str]]:
+    """Each tree with its language."""
     random, unseen = np.random.default_rng(0), list(bansal_trees(data, "dev"))
     english = [*unseen, *unseen, *islice(bansal_trees(data, "train"), 80)]
     for name, count in SOURCES.items():
         english += [read_tree(data, name).part(n, random) for n in random.integers(15, 130, count)]
-    if not is_multilingual:
-        english += [read_tree(data, name).part(n, random) for name, n in _LARGE_LISTS.items()]
-        return [(tree, "en") for tree in english]
-    return [(tree, "en") for tree in english[::10]] + [
-        (read_tree(data, name, language).part(random.integers(15, 100), random), language)
-        for name, languages in TRANSLATED.items()
-        for language in languages * 3
-    ]
+    english += [read_tree(data, name).part(n, random) for name, n in _LARGE_LISTS.items()]
+    return [(tree, "en") for tree in english]
 
 
 def as_users_have_them(

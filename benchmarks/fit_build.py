@@ -89,8 +89,8 @@ def weight_of(example: Example) -> float:
 
 def fit(checkpoint: Path, data: Path) -> dict:
     encoders = Encoders(checkpoint)
-    trees = training_trees(data, encoders.is_multilingual)
-    ambiguous = [] if encoders.is_multilingual else list(ambiguous_lists(data, _AMBIGUOUS_LISTS))
+    trees = training_trees(data)
+    ambiguous = list(ambiguous_lists(data, _AMBIGUOUS_LISTS))
     encode_all(trees + [(tree, "en") for tree in ambiguous], encoders)
     same_sense = encoders.fitted["place"]["thresholds"]["same_sense"]
     fitted = encoders.fitted["build"] = {"thresholds": THRESHOLDS | {"same_sense": same_sense}}

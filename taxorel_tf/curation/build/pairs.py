@@ -38,8 +38,6 @@ class TermPairs:
         encoded = EncodedSenses(senses, encoder)
         self.likeness, self.meaning = encoded.likeness, encoded.encodings["meaning"].copy()
         self.roles = {name: encoded.encodings[name].copy() for name in ("child", "parent")}
-        # Past the width of `meaning`, a model's `child` and `parent` hold the text's tokens.
-        self._tokens = np.s_[:, self.meaning.shape[1] :]
         self.name_ids = encoded.wording.names
         self.is_given = np.array([sense.source in ("given", "glossary") for sense in senses])
 
@@ -55,9 +53,6 @@ class TermPairs:
         is_bare = np.array([sense.source == "term" for sense in self.senses])
         return text_columns(encoded, child, parent) | {
             "reverse fit": cosines(roles["parent"], child, parent, roles["child"]),
-            "fit of tokens": cosines(
-                roles["child"][self._tokens], child, parent, roles["parent"][self._tokens]
-            ),
             "plain meaning": cosines(self.meaning, child, parent),
             "child length": np.log1p(encoded.wording.lengths[child], dtype=np.float32),
             "child is bare": is_bare[child],
@@ -75,9 +70,6 @@ class TermPairs:
         self.features |= {
             "fit of names": cosines(as_child, self.child, self.parent, as_parent),
             "reverse fit of names": cosines(as_parent, self.child, self.parent, as_child),
-            "fit of names' tokens": cosines(
-                as_child[self._tokens], self.child, self.parent, as_parent[self._tokens]
-            ),
             "meaning of names": cosines(meaning, self.child, self.parent),
         }
         breadth = as_parent @ as_child.mean(axis=0)
