@@ -18,7 +18,7 @@ class Conjuncts:
 
     def __init__(self, encoded: EncodedTaxonomy) -> None:
         language, texts = encoded.encoder.language, [sense.term for sense in encoded.senses]
-        owners, rows = [], []
+        owners, rows = list[int](), list[int]()
         for owner in range(encoded.size):
             parts = conjuncts(texts[owner], language)
             owners += [owner] * len(parts)

@@ -73,7 +73,7 @@ def _by_wordnet(
     names: Sequence[str], others: Sequence[str], encoder: Encoder, may_look_up: np.ndarray
 ) -> Columns:
     """Names that have a definition in common are synonyms in that sense, which may be rare."""
-    asked, wordnet = np.flatnonzero(may_look_up), encoder.dictionary.wordnet
+    asked, wordnet = np.flatnonzero(may_look_up).tolist(), encoder.dictionary.wordnet
     texts = {side[row] for side in (names, others) for row in asked}
     senses = wordnet.definitions(texts) if wordnet and texts else {}
     commonness, are_listed = np.zeros((2, len(names)))

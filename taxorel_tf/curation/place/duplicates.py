@@ -47,7 +47,7 @@ def namesakes(
             # The game "Pickleball" is not the "Pickleballs" that it is played with.
             spelling = term.plain_term.casefold()
             is_exact = [concepts[other].plain_term.casefold() == spelling for other in others]
-            found[row] = others[np.lexsort([alike, is_exact, is_same])[-1]]
+            found[row] = others[np.lexsort([alike, np.array(is_exact), is_same])[-1]]
     return pd.Series(found, dtype=int)
 
 
