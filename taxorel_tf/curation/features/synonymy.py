@@ -32,8 +32,8 @@ def synonymy_features(
     compared = [_compared(*pair, encoder.language) for pair in zip(names, others, strict=True)]
     apart, others_apart, spelling = zip(*compared, strict=True) if compared else ((), (), ())
     columns = dict(zip(_SPELLING, np.reshape(spelling, (-1, len(_SPELLING))).T, strict=True))
-    for pattern, sides in (("{}", (names, others)), ("{} of words apart", (apart, others_apart))):
-        found = _by_model(*sides, encoder) | _by_wordnet(*sides, encoder, may_look_up)
+    for pattern, left, right in (("{}", names, others), ("{} of words apart", apart, others_apart)):
+        found = _by_model(left, right, encoder) | _by_wordnet(left, right, encoder, may_look_up)
         columns |= {pattern.format(name): values for name, values in found.items()}
     return as_table(columns)
 
