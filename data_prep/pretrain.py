@@ -48,14 +48,20 @@ _MULTILINGUAL = Plan(
     head_steps=1000,
 )
 # The settings, and a plan for each round. A second continues the first, on new samples.
-RECIPES = {
-    "english": (replace(_COMMON, backbone=ENGLISH_BACKBONE), _ENGLISH),
+RECIPES: dict[str, tuple[Settings, list[Plan]]] = {
+    "english": (replace(_COMMON, backbone=ENGLISH_BACKBONE), [_ENGLISH]),
     "multilingual": (
         replace(_COMMON, backbone=MULTILINGUAL_BACKBONE, tuned_layers=4),
-        _MULTILINGUAL,
-        replace(
-            _MULTILINGUAL, concepts=1300, rare_classes=500, wordnet_share=0.2, backbone_steps=700
-        ),
+        [
+            _MULTILINGUAL,
+            replace(
+                _MULTILINGUAL,
+                concepts=1300,
+                rare_classes=500,
+                wordnet_share=0.2,
+                backbone_steps=700,
+            ),
+        ],
     ),
 }
 # In the multilingual model's second round: the share of a source that is only in English, the
@@ -120,7 +126,7 @@ def main(flags: Namespace) -> None:
     is_english = flags.model == "english"
     corpus = corpus_sources(data / "corpus", "en" if is_english else None)
     sources = [wordnet_source(open_wordnet()), *corpus]
-    settings, *plans = RECIPES[flags.model]
+    settings, plans = RECIPES[flags.model]
     unseen = None
     if not is_english:
         # Named after the pairs left out, so that a rerun with other pairs does not take it up.
