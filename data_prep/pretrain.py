@@ -47,23 +47,9 @@ _MULTILINGUAL = Plan(
     backbone_steps=600,
     head_steps=1000,
 )
-# The settings, and a plan for each round. A second continues the first, on new samples.
-RECIPES: dict[str, tuple[Settings, list[Plan]]] = {
-    "english": (replace(_COMMON, backbone=ENGLISH_BACKBONE), [_ENGLISH]),
-    "multilingual": (
-        replace(_COMMON, backbone=MULTILINGUAL_BACKBONE, tuned_layers=4),
-        [
-            _MULTILINGUAL,
-            replace(
-                _MULTILINGUAL,
-                concepts=1300,
-                rare_classes=500,
-                wordnet_share=0.2,
-                backbone_steps=700,
-            ),
-        ],
-    ),
-}
+_SECOND_ROUND = replace(
+    _MULTILINGUAL, concepts=1300, rare_classes=500, wordnet_share=0.2, backbone_steps=700
+)
 # In the multilingual model's second round: the share of a source that is only in English, the
 # number of concepts below which translations get a smaller one, and the languages a mixed copy.
 _ENGLISH_SHARE, _FULL_SIZE, _LANGUAGES_A_MIX = 0.15, 4000, 2
@@ -119,30 +105,40 @@ def towards_other_languages(sources: list[Source]) -> Iterator[Source]:
         yield from (Source(tree, first.is_strict, share) for tree in trees)
 
 
+def english(corpus: Path, checkpoint: Path, left_out: set[tuple[str, str]]) -> None:
+    sources = [wordnet_source(open_wordnet()), *corpus_sources(corpus, "en")]
+    pretrain(sources, checkpoint, left_out, replace(_COMMON, backbone=ENGLISH_BACKBONE), _ENGLISH)
+
+
+def multilingual(corpus: Path, checkpoint: Path, left_out: set[tuple[str, str]]) -> None:
+    """Two rounds. The second continues the first, on new samples."""
+    sources = [wordnet_source(open_wordnet()), *corpus_sources(corpus, None)]
+    common = replace(_COMMON, tuned_layers=4)
+    # Named after the pairs left out, so that a rerun with other pairs does not take it up.
+    digest = zlib.crc32(ascii(sorted(left_out)).encode())
+    first, unseen_file = (Path(f"{checkpoint}-{digest:08x}{end}") for end in ("", ".tsv"))
+    if not (unseen_file.exists() and first.exists()):
+        settings = replace(common, backbone=MULTILINGUAL_BACKBONE)
+        write_table(pretrain(sources, first, left_out, settings, _MULTILINGUAL), unseen_file)
+
+    unseen, sources = read_table(unseen_file, _UNSEEN), list(towards_other_languages(sources))
+    settings = replace(common, init="shipped", start_from=str(first), seed=1)
+    pretrain(sources, checkpoint, left_out, settings, _SECOND_ROUND, unseen)
+
+    whole = read_checkpoint(checkpoint)
+    with replacing(checkpoint.with_name(f"{checkpoint.name}-to-ship")) as draft:
+        draft.mkdir()
+        write_checkpoint(replace(whole, learned=without_borrowed(whole.learned)), draft)
+
+
+RECIPES = {"english": english, "multilingual": multilingual}
+
+
 def main(flags: Namespace) -> None:
     data, checkpoint = Path(flags.data), Path(flags.checkpoint)
     check_target(checkpoint)
     left_out = set(chain(benchmark_answers(data), benchmark_pairs.table_pairs(flags.leave_out)))
-    is_english = flags.model == "english"
-    corpus = corpus_sources(data / "corpus", "en" if is_english else None)
-    sources = [wordnet_source(open_wordnet()), *corpus]
-    settings, plans = RECIPES[flags.model]
-    unseen = None
-    if not is_english:
-        # Named after the pairs left out, so that a rerun with other pairs does not take it up.
-        digest = zlib.crc32(ascii(sorted(left_out)).encode())
-        first, unseen_file = (Path(f"{checkpoint}-{digest:08x}{end}") for end in ("", ".tsv"))
-        if not (unseen_file.exists() and first.exists()):
-            write_table(pretrain(sources, first, left_out, settings, plans[0]), unseen_file)
-        unseen, sources = read_table(unseen_file, _UNSEEN), list(towards_other_languages(sources))
-        settings = replace(settings, init="shipped", backbone=None, start_from=str(first), seed=1)
-    pretrain(sources, checkpoint, left_out, settings, plans[-1], unseen)
-
-    if not is_english:
-        whole = read_checkpoint(checkpoint)
-        with replacing(checkpoint.with_name(f"{checkpoint.name}-to-ship")) as draft:
-            draft.mkdir()
-            write_checkpoint(replace(whole, learned=without_borrowed(whole.learned)), draft)
+    RECIPES[flags.model](data / "corpus", checkpoint, left_out)
 
 
 if __name__ == "__main__":
