@@ -71,7 +71,7 @@ def _is_rare_co_parent(
     encoded: EncodedTaxonomy, child: np.ndarray, parent: np.ndarray
 ) -> np.ndarray:
     """Whether the child has a parent in another branch too, in a file that is all but a tree."""
-    has_several = np.diff(encoded.up.indptr) > 1
+    has_several = encoded.parent_counts > 1
     if has_several.sum() - 1 > _RARE_CO_PARENTS * encoded.size:
         return np.zeros(len(child), bool)
     row, other = encoded.up[child].tocoo().coords

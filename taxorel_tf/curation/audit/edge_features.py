@@ -96,7 +96,7 @@ def _is_alike_in_name_only(
 
 def _rarity_of_co_parents(encoded: EncodedTaxonomy, child: np.ndarray) -> np.ndarray:
     """In a file that is otherwise a tree, a second parent is more likely to be a slip."""
-    has_several = np.diff(encoded.up.indptr) > 1
+    has_several = encoded.parent_counts > 1
     return -np.log(0.02 + (has_several.sum() - has_several[child]) / encoded.size)
 
 

@@ -60,7 +60,7 @@ class EncodedTaxonomy(EncodedSenses):
         self.up.sum_duplicates()
         self.down = self.up.T.tocsr()
         self.children, self.inner = map(np.unique, edges.T)
-        self.child_counts = np.diff(self.down.indptr)
+        self.child_counts, self.parent_counts = np.diff(self.down.indptr), np.diff(self.up.indptr)
         self.relatives = {
             "sibling": strongest(self.down, _MAX_SIBLINGS),
             "grandparent": strongest(self.up, _MAX_PARENTS),

@@ -203,7 +203,7 @@ class NameFeatures:
             "term has a definition": self._has_definition[child],
             "parent has a definition": self._has_definition[parent],
             "term length": np.log1p(encoded.wording.lengths[child]),
-            "parents of parent": np.log1p(np.diff(encoded.up.indptr)[parent]),
+            "parents of parent": np.log1p(encoded.parent_counts[parent]),
         }
 
 

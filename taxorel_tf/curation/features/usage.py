@@ -110,7 +110,7 @@ class Usage:
 
     def _heads(self, child: np.ndarray, parent: np.ndarray) -> Columns:
         """Where the other concepts with the child's head word went."""
-        heads, has_parent = self._encoded.wording.heads, np.diff(self._encoded.up.indptr) > 0
+        heads, has_parent = self._encoded.wording.heads, self._encoded.parent_counts > 0
         count = np.bincount(heads, has_parent)[heads[child]] - has_parent[child]
         alike, same = (
             cells(self._head_pairs, heads[child], head) - cells(self._heads_above, child, head)
@@ -127,7 +127,7 @@ class Usage:
         encoded, rows, columns = self._encoded, len(self._encoded.senses), {}
         is_edge = encoded.is_edge(child, parent)
         siblings = encoded.child_counts[parent] - is_edge
-        other_edges = (encoded.up.nnz - np.diff(encoded.up.indptr)[child]).clip(1)
+        other_edges = (encoded.up.nnz - encoded.parent_counts[child]).clip(1)
         described = encoded.descriptions.rows(children=child[is_edge], parents=parent[is_edge])
         for name, scores in self._of_edges.items():
             by_child, by_parent = (np.bincount(ends, scores, rows) for ends in self._edges)
