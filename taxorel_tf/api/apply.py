@@ -60,13 +60,12 @@ def apply(
     changes = accepted_changes(review.decisions)
     if any((one.action == "map") != (review.job == "map") for one in changes):
         raise TaxorelError(f"{decisions}: mappings and changes to a taxonomy cannot be mixed")
+    given = {name: value for name, value in reading.items() if value is not None}
+    options = cast(ReadOptions, {**review.reading, **given})
     if review.job == "map":
         check_output(output, inputs, also=MAPPING_SUFFIXES)
-        source = read_taxonomy(taxonomy, needs_edges=False, **reading)
+        source = read_taxonomy(taxonomy, needs_edges=False, **options)
         return apply_mappings(source, review.taxonomy or "target", changes, output, prefixes)
-    given = {name: value for name, value in reading.items() if value is not None}
-    saved = {name: review.reading.get(name) for name in ReadOptions.__annotations__}
-    options = cast(ReadOptions, saved | given)
     with _as_file(taxonomy, output) as path:
         if review.job != "build":
             return apply_changes(path, changes, output, options)
