@@ -47,13 +47,6 @@ def test_ancestry_agrees_with_the_full_closure(edges):
     assert (graph.is_under(nodes[:, None], nodes) == expected).all()
     for node in range(SIZE):
         assert graph.descendants(node) == set(np.flatnonzero(expected[:, node]))
-        top = node
-        for _ in range(SIZE):
-            if (above := graph.towards_root[top]) is not None:
-                assert (top, above) in edges
-                top = above
-        assert graph.towards_root[top] is None
-        assert (expected[top] <= expected[:, top]).all()  # a root, or in a cycle with none above
 
 
 @given(ACYCLIC_EDGES)

@@ -22,7 +22,7 @@ CHOICES = {
 _READING: dict[str, Any] = {
     "language": str,
     "columns": str | dict,
-    "sheet": str | int,
+    "sheet": str,
     "encoding": str,
 }
 

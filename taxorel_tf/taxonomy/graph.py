@@ -4,7 +4,7 @@ Nothing recurses and nothing holds all pairs, so cycles, deep chains and large f
 """
 
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -45,7 +45,7 @@ class Graph:
 
     def descendants(self, node: int) -> set[int]:
         """Every other node below `node`."""
-        return _spread([node], self.children, {}).keys() - {node}
+        return _spread(node, self.children).keys() - {node}
 
     def is_under(self, narrower: ArrayLike, broader: ArrayLike) -> np.ndarray:
         """Whether a path leads up from each `narrower` to its `broader`; the two broadcast.
@@ -65,24 +65,11 @@ class Graph:
         """`nodes` as a walk down a spanning tree meets them, so that relatives stand together."""
         return nodes[np.argsort(self._index.number[self.components[nodes]], kind="stable")]
 
-    @cached_property
-    def towards_root(self) -> dict[int, int | None]:
-        """Each node's parent on a shortest path to a root, and None for a root.
-
-        In a cycle with nothing above it, the first node stands as the root.
-        """
-        roots = [node for node in range(self.size) if not self.parents[node]]
-        steps = _spread(roots, self.children, {})
-        for node in np.flatnonzero(self.levels == 0).tolist():
-            if node not in steps:
-                _spread([node], self.children, steps)
-        return steps
-
     def path_in_cycle(self, start: int, end: int) -> list[int]:
         """A shortest path up from `start` to `end`, two nodes that share a component."""
         inside = self._members[int(self.components[start])]
         below = {node: inside.intersection(self.children[node]) for node in inside}
-        steps, path = _spread([end], below, {}), [start]
+        steps, path = _spread(end, below), [start]
         while (step := steps[path[-1]]) is not None:
             path.append(step)
         return path
@@ -102,13 +89,11 @@ class Graph:
 
 
 def _spread(
-    starts: Iterable[int],
-    neighbours: Sequence[list[int]] | dict[int, set[int]],
-    came_from: dict[int, int | None],
+    start: int, neighbours: Sequence[list[int]] | dict[int, set[int]]
 ) -> dict[int, int | None]:
-    """Search breadth first, and note in `came_from` how each new node was reached."""
-    queue = deque(starts)
-    came_from.update(dict.fromkeys(queue))
+    """The nodes that a breadth-first search finds, each with the one that it was reached from."""
+    queue = deque([start])
+    came_from: dict[int, int | None] = {start: None}
     while queue:
         node = queue.popleft()
         for neighbour in neighbours[node]:

@@ -11,7 +11,8 @@ from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
 
 
 def test_a_concept_is_shown_where_it_stands_and_where_it_would(tab):
-    tab.open(AUDIT, left_out=1200, real_shares={"warning": 0.3}, remarks=["Compared with v1."])
+    shares = {"warning": "About 30% of warnings are real faults."}
+    tab.open(AUDIT, left_out=1200, real_shares=shares, remarks=["Compared with v1."])
     own, present, new = (f".card:nth-child({number})" for number in (1, 2, 3))
     assert tab.texts(f"{own} .path") == [
         "instrument › string instrument › ",

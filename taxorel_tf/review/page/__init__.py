@@ -26,7 +26,7 @@ def write_page(
     source: Taxonomy | None = None,
     reading: Mapping[str, Any] | None = None,
     left_out: int = 0,
-    real_shares: Mapping[Level, float | str] | None = None,
+    real_shares: Mapping[Level, str] | None = None,
     remarks: Sequence[str] = (),
 ) -> None:
     """Write the page on which a curator reviews `findings`, in their order.
@@ -40,7 +40,7 @@ def write_page(
         source: For `map`, the taxonomy whose concepts are mapped.
         reading: The options with which `source`, or else `taxonomy`, was read, for `apply`.
         left_out: How many findings a limit kept off the page.
-        real_shares: For a level, the share of its findings that are real, or a sentence on it.
+        real_shares: For a level, a sentence on the share of its findings that are real.
         remarks: Further sentences for the top of the page.
     """
     earlier = earlier or Review()
@@ -51,7 +51,7 @@ def write_page(
         "findings": [payload.plain(finding) for finding in findings],
         "earlier": earlier.records,
         "earlierDraft": earlier_draft(Path(path)),
-        "realShares": {level: _share(level, share) for level, share in (real_shares or {}).items()},
+        "realShares": dict(real_shares or {}),
         "rules": payload.RULES,
     }
     script = assets.script()
@@ -76,7 +76,3 @@ def write_page(
     with replacing(path) as draft:
         # A file's name may hold bytes that are not text.
         draft.write_text(page, encoding="utf-8", errors="backslashreplace")
-
-
-def _share(level: Level, share: float | str) -> str:
-    return share if isinstance(share, str) else f"About {share:.0%} of {level}s are real faults."
