@@ -14,6 +14,7 @@ import taxorel_tf
 from taxorel_tf import TaxorelError
 from taxorel_tf.cli.main import run
 from taxorel_tf.formats.taxonomy import obo_writer, read_taxonomy
+from taxorel_tf.formats.taxonomy.new_writer import write_new
 from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
 from taxorel_tf.taxonomy.id_patterns import IdPattern
 
@@ -161,6 +162,14 @@ def test_the_output_is_compressed_as_its_name_says(tmp_path, suffix):
     assert data == Applied(OBO, tmp_path, change).output.read_bytes()
 
 
+def test_an_archive_needs_no_second_extension(tmp_path):
+    with zipfile.ZipFile(source := tmp_path / "terms.zip", "w") as archive:
+        archive.write(OBO, "terms.obo")
+    done = Applied(source, tmp_path, ("move", "oak", "tree", "herb"), name="revised.zip")
+    assert zipfile.ZipFile(done.output).namelist() == ["revised.obo"]
+    assert ("oak", "herb") in edges_by_term(done.after)
+
+
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
 def test_the_encoding_stays(tmp_path, encoding):
     text = "term,parent\r\ntree,\r\nmélèze,tree\r\n"
@@ -275,6 +284,22 @@ def test_mappings_are_written_as_sssom(tmp_path):
     table = taxorel_tf.apply(OBO, saved(tmp_path / "d.json", json.dumps(document)), output)
     assert table["status"].tolist() == ["made", "does_not_fit"]
     assert output.read_text().splitlines()[-1].startswith("EX:0006\toak\tskos:exactMatch\tT:7")
+
+
+def test_a_mapped_source_is_read_as_it_was_for_the_review(tmp_path):
+    (source := tmp_path / "s.csv").write_bytes("Nr,Wort\n7,Käse\n".encode("cp1252"))
+    record = {"kind": "mapping", "verdict": "accept", "id": "7", "choice": {"id": "cheese"}}
+    reading = {"columns": "id=Nr,term=Wort", "encoding": "cp1252"}
+    document = {"format_version": 2, "job": "map", "reading": reading, "decisions": [record]}
+    decisions = saved(tmp_path / "d.json", json.dumps(document))
+    assert taxorel_tf.apply(source, decisions, tmp_path / "m.tsv")["status"].tolist() == ["made"]
+
+
+@pytest.mark.parametrize(("given", "written"), [("en_GB", "en-GB"), ("Old Norse", "")])
+def test_new_skos_has_only_standard_language_tags(tmp_path, given, written):
+    write_new([Concept("1", "oak", language=given)], [], tmp_path / "new.ttl")
+    (concept,) = read_taxonomy(tmp_path / "new.ttl", needs_edges=False).concepts
+    assert (concept.term, concept.language) == ("oak", written)
 
 
 def test_the_command_lists_the_changes(tmp_path, monkeypatch, capsys):

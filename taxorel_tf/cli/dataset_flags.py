@@ -19,7 +19,7 @@ def at_least(least: int) -> Callable[[str], int]:
 
     def integer(text: str) -> int:
         if not text.isdecimal() or int(text) < least:
-            raise ArgumentTypeError(f"must be a whole number, at least {least}, not '{text}'")
+            raise ArgumentTypeError(f"must be an integer of at least {least}, not '{text}'")
         return int(text)
 
     return integer

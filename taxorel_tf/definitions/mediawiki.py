@@ -13,7 +13,7 @@ from urllib3.util import Retry
 
 from taxorel_tf.errors import TaxorelError
 
-TITLES_A_REQUEST = 50
+TITLES_PER_REQUEST = 50
 _QUERY = {"action": "query", "format": "json", "formatversion": "2", "maxlag": "5"}
 _ATTEMPTS = 4
 _TIMEOUT_SECONDS = 30

@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from taxorel_tf.array_cache import ArrayCache
-from taxorel_tf.definitions.mediawiki import TITLES_A_REQUEST, MediaWiki
+from taxorel_tf.definitions.mediawiki import TITLES_PER_REQUEST, MediaWiki
 from taxorel_tf.definitions.wikipedia_entries import (
     Entry,
     article_entry,
@@ -73,8 +73,8 @@ class WikipediaApi:
             if expires > time.time():
                 answers[title] = answer
         unasked = [title for title in possible if title not in answers]
-        for start in range(0, len(unasked), TITLES_A_REQUEST):
-            batch = self._download(unasked[start : start + TITLES_A_REQUEST])
+        for start in range(0, len(unasked), TITLES_PER_REQUEST):
+            batch = self._download(unasked[start : start + TITLES_PER_REQUEST])
             expires = time.time() + _CACHE_SECONDS
             # A batch at a time, so that a run that fails keeps what it had.
             cache.put({t.encode(): json.dumps([expires, batch[t]]).encode() for t in batch})

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from urllib.parse import quote
 
 from taxorel_tf.errors import TaxorelError
-from taxorel_tf.formats.namespaces import OWL, RDF, RDFS
+from taxorel_tf.formats.namespaces import OBO, OWL, RDF, RDFS, SKOS
 
 # SSSOM's own namespace for a prefix whose IRI is not known.
 PLACEHOLDER = "http://w3id.org/sssom/unknown_prefix/"
@@ -16,13 +16,12 @@ BUILT_IN = {
     "rdf": RDF,
     "rdfs": RDFS,
     "semapv": "https://w3id.org/semapv/vocab/",
-    "skos": "http://www.w3.org/2004/02/skos/core#",
+    "skos": SKOS,
     "sssom": "https://w3id.org/sssom/",
 }
-_OBO = "http://purl.obolibrary.org/obo/"
 _NAME = r"[A-Za-z][A-Za-z0-9_]*"
 _CURIE = re.compile(rf"({_NAME}):([^\s:]+)")
-_OBO_IRI = re.compile(rf"{re.escape(_OBO)}([A-Za-z]+)_(\w+)")
+_OBO_IRI = re.compile(rf"{re.escape(OBO)}([A-Za-z]+)_(\w+)")
 _IRI = re.compile(r"((?:[A-Za-z][A-Za-z0-9+.-]*://|urn:)(?:\S*[/#:])?)(\S+)")
 _NOT_IN_AN_IRI = re.compile(r'[\x00-\x20"<>\\^`{|}\[\]]|%(?![0-9A-Fa-f]{2})')
 
@@ -72,12 +71,12 @@ class CurieMap:
     def split(self, key: str, own_prefix: str, *, is_obo: bool = False) -> tuple[str, str]:
         """The prefix and the local part of an id, of a file whose plain ids take `own_prefix`."""
         if match := _OBO_IRI.fullmatch(key):
-            return self._named(f"{_OBO}{match[1]}_", match[1]), match[2]
+            return self._named(f"{OBO}{match[1]}_", match[1]), match[2]
         if match := _IRI.fullmatch(key):
             return self._named(_escaped(match[1]), own_prefix), _escaped(match[2])
         match = _CURIE.fullmatch(key)
         name, local = match.groups() if match else (own_prefix, key)
-        default = f"{_OBO}{name}_" if is_obo and match else f"{PLACEHOLDER}{name}/"
+        default = f"{OBO}{name}_" if is_obo and match else f"{PLACEHOLDER}{name}/"
         return self._named(self._given.get(name, default), name), quote(local, safe="")
 
     def _named(self, iri: str, wanted: str) -> str:

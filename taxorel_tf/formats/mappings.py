@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats.curies import (
     BUILT_IN,
     PLACEHOLDER,
@@ -17,11 +16,13 @@ from taxorel_tf.formats.curies import (
     prefixes_of,
     read_prefixes,
 )
+from taxorel_tf.formats.namespaces import SKOS
 from taxorel_tf.formats.outputs import write_table
+from taxorel_tf.formats.rdf_output import RDF_SUFFIXES, write_triples
 from taxorel_tf.storage import PathLike, replacing
 
 # Beside those of a table, which cover ".sssom.tsv".
-MAPPING_SUFFIXES = (".ttl", ".nt", ".rdf", ".jsonld")
+MAPPING_SUFFIXES = RDF_SUFFIXES
 
 
 def is_mapping_set(path: PathLike | None) -> bool:
@@ -102,18 +103,11 @@ def _write_sssom(mappings: pd.DataFrame, used: dict[str, str], path: Path, title
 
 
 def _write_skos(mappings: pd.DataFrame, used: dict[str, str], path: Path) -> None:
-    from pyoxigraph import NamedNode, RdfFormat, Triple, serialize
+    prefixes = {"skos": SKOS, **used}
 
-    prefixes = {"skos": BUILT_IN["skos"], **used}
-
-    def node(curie: str) -> NamedNode:
+    def iri(curie: str) -> str:
         prefix, _, local = curie.partition(":")
-        try:
-            return NamedNode(prefixes[prefix] + local)
-        except ValueError as error:
-            raise TaxorelError(f"{prefixes[prefix] + local} is not an IRI: {error}") from error
+        return prefixes[prefix] + local
 
     rows = mappings[["subject_id", "predicate_id", "object_id"]].to_numpy().tolist()
-    triples = [Triple(node(subject), node(verb), node(other)) for subject, verb, other in rows]
-    syntax = RdfFormat.from_extension(path.suffix[1:].casefold())
-    path.write_bytes(serialize(triples, format=syntax, prefixes=prefixes) or b"")
+    write_triples([(iri(s), iri(p), iri(o)) for s, p, o in rows], path, prefixes)

@@ -1,22 +1,19 @@
 """Pipes, compressed files and other encodings, for readers that go over a plain file many times."""
 
-import bz2
 import codecs
-import gzip
 import io
-import lzma
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import IO, Any, AnyStr
+from typing import IO, AnyStr
 
 from taxorel_tf.errors import TaxorelError, reading
 from taxorel_tf.formats.limits import MAX_FILE_BYTES, expansion_limit
+from taxorel_tf.formats.packed import UNPACKERS as UNPACKERS
+from taxorel_tf.formats.packed import compression_of, open_packed, unpacked_name
 from taxorel_tf.storage import PathLike
-
-UNPACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
 class _Copy:
@@ -30,12 +27,6 @@ class _Copy:
 
     def __str__(self) -> str:
         return str(self.original)
-
-
-def compression_of(path: PathLike) -> str:
-    """The extension that says how a file is compressed, or ""."""
-    suffix = Path(path).suffix.casefold()
-    return suffix if suffix in UNPACKERS or suffix == ".zip" else ""
 
 
 def copy_capped(
@@ -79,11 +70,9 @@ def rereadable(path: PathLike, encoding: str | None = None) -> Iterator[PathLike
 
 def _unpacked(path: PathLike, stack: ExitStack) -> tuple[str, IO[bytes]]:
     """The name and the content of the file inside."""
-    file, compression = Path(path), compression_of(path)
-    if compression != ".zip":
-        stream = stack.enter_context(UNPACKERS.get(compression, open)(file, "rb"))
-        return file.stem if compression else file.name, stream
-    archive = stack.enter_context(zipfile.ZipFile(file))
+    if compression_of(path) != ".zip":
+        return unpacked_name(path), stack.enter_context(open_packed(path, "rb"))
+    archive = stack.enter_context(zipfile.ZipFile(Path(path)))
     members = [
         member
         for member in archive.infolist()

@@ -21,7 +21,7 @@ from taxorel_tf.formats.workbooks import UNSAVED, UNSAVED_PROBLEM, Row, is_workb
 from taxorel_tf.storage import PathLike
 
 ROWS_A_CHUNK = 10_000
-_CHARACTERS_A_CHUNK = 2**24
+_CHARACTERS_PER_CHUNK = 2**24
 
 
 def row_error(table: pd.DataFrame, row: object, problem: str) -> TaxorelError:
@@ -143,7 +143,7 @@ def _chunked(rows: Iterator[Row]) -> Iterator[list[Row]]:
     chunk: list[Row] = []
     characters = 0
     for row in rows:
-        if len(chunk) == ROWS_A_CHUNK or characters > _CHARACTERS_A_CHUNK:
+        if len(chunk) == ROWS_A_CHUNK or characters > _CHARACTERS_PER_CHUNK:
             yield chunk
             chunk, characters = [], 0
         chunk.append(row)

@@ -14,8 +14,8 @@ import numpy as np
 
 from taxorel_tf.errors import TaxorelError, reading
 from taxorel_tf.extras import needs_extra
-from taxorel_tf.formats.packed import numbered_lines, open_packed
-from taxorel_tf.formats.pipes import compression_of, rereadable
+from taxorel_tf.formats.packed import compression_of, numbered_lines, open_packed
+from taxorel_tf.formats.pipes import rereadable
 from taxorel_tf.storage import PathLike
 
 _NOT_TEXT = re.compile("[\0-\x08\ufffd]")

@@ -10,10 +10,11 @@ import pandas as pd
 
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats.outputs import check_output
+from taxorel_tf.formats.packed import compression_of, packing, unpacked_name
 from taxorel_tf.formats.taxonomy import ReadOptions, read_taxonomy
 from taxorel_tf.formats.taxonomy.constraints import Constraints
 from taxorel_tf.formats.taxonomy.new_writer import NEW_SUFFIXES, write_new
-from taxorel_tf.formats.taxonomy.writers import SourceFile, packing, suffixes_for, unpacked_name
+from taxorel_tf.formats.taxonomy.writers import SourceFile, suffixes_for
 from taxorel_tf.review.apply_check import ReadBack
 from taxorel_tf.review.apply_plan import Outcome, Plan, Status, one_line
 from taxorel_tf.review.changes import Change
@@ -51,7 +52,7 @@ def apply_changes(
 
     def write(data: bytes) -> ReadBack:
         with replacing(output) as draft:
-            with packing(draft, unpacked_name(output)) as stream:
+            with packing(draft, _inner_name(output, path)) as stream:
                 stream.write(data)
             return _read_back(plan.edits, draft, {}, options, output)
 
@@ -79,7 +80,14 @@ def apply_anew(terms: Taxonomy, changes: Sequence[Change], output: PathLike) -> 
 
 
 def has_own_format(taxonomy: Taxonomy, path: PathLike, output: PathLike) -> bool:
-    return Path(unpacked_name(output)).suffix.casefold() in suffixes_for(taxonomy.origin, path)
+    return Path(_inner_name(output, path)).suffix.casefold() in suffixes_for(taxonomy.origin, path)
+
+
+def _inner_name(output: PathLike, path: PathLike) -> str:
+    """An archive names its member, so "shop.zip" needs no second extension."""
+    name = unpacked_name(output)
+    is_bare_archive = compression_of(output) == ".zip" and not Path(name).suffix
+    return name + Path(path).suffix if is_bare_archive else name
 
 
 def report(

@@ -9,7 +9,7 @@ from taxorel_tf.review.findings import LEVELS, Finding, Level
 from taxorel_tf.storage import PathLike, replacing
 from taxorel_tf.taxonomy.concepts import Taxonomy
 
-_SHOWN_A_PART, _MAX_CHARACTERS = 15, 400
+_SHOWN_PER_PART, _MAX_CHARACTERS = 15, 400
 _MARKUP = re.compile(r"[\\`*_\[\]|~$!]|[<>&]")
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 # Forges make links of these even where they are escaped. A word joiner, which is unseen, stops it.
@@ -44,12 +44,12 @@ def write_comment(
 
 def _listed(findings: Sequence[Finding]) -> str:
     lines = ["| Level | Concept | Finding |", "|---|---|---|"]
-    for finding in findings[:_SHOWN_A_PART]:
+    for finding in findings[:_SHOWN_PER_PART]:
         # An id that is a path or the name itself would only repeat the name.
         key = "" if finding.id.endswith(finding.term) else f" ({finding.id})"
         cells = finding.level, finding.term + key, finding.message
         lines.append(f"| {' | '.join(map(_text, cells))} |")
-    if (rest := len(findings) - _SHOWN_A_PART) > 0:
+    if (rest := len(findings) - _SHOWN_PER_PART) > 0:
         lines += ["", f"And {rest} more; `--output=review.html` shows them all."]
     return "\n".join(lines)
 

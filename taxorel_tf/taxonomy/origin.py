@@ -45,8 +45,6 @@ class Origin:
 
     form: Form = "table"
     syntax: Syntax = "frame"
-    compression: str = ""  # the file's last extension, such as ".gz"
-    encoding: str = "utf-8"
     sheet: str = ""
     other_sheets: Sequence[str] = ()
     separator: str = ""  # between the cells of a text table

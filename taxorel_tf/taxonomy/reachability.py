@@ -2,7 +2,7 @@
 
 import numpy as np
 
-_BITS_A_PASS = 4096
+_BITS_PER_PASS = 4096
 
 
 class Reachability:
@@ -48,7 +48,7 @@ class Reachability:
         within = (self.first[high] <= self.first[low]) & (self.last[low] <= self.last[high])
         unsettled = np.flatnonzero(~reached & within & (self.level[high] < self.level[low]))
         if len(unsettled):
-            passes = np.unique(high[unsettled], return_inverse=True)[1] // _BITS_A_PASS
+            passes = np.unique(high[unsettled], return_inverse=True)[1] // _BITS_PER_PASS
             for number in range(passes.max() + 1):
                 pairs = unsettled[passes == number]
                 reached[pairs] = self._search(low[pairs].tolist(), high[pairs].tolist())

@@ -199,15 +199,8 @@ class RdfXmlDocument:
     def _property(self, predicate: str, value: Value) -> str:
         name, attributes = self._qualified(predicate)
         if not isinstance(value, Text):
-            return tag(
-                name,
-                attributes
-                | {
-                    self._rdf("resource"): self._reference(
-                        value, self._neighbours.get(value, value)
-                    )
-                },
-            )
+            reference = self._reference(value, self._neighbours.get(value, value))
+            return tag(name, attributes | {self._rdf("resource"): reference})
         if value.datatype:
             attributes[self._rdf("datatype")] = value.datatype
         elif value.language:

@@ -28,6 +28,7 @@ TRUE = Text("true", datatype=f"{XSD}boolean")
 # An IRI, a blank node's label after "_:", or a literal.
 Value = str | Text
 Pair = tuple[str, Value]
+Triple = tuple[str, str, Value]
 
 
 @dataclass(eq=False, slots=True)

@@ -11,10 +11,9 @@ import numpy as np
 from taxorel_tf.formats.placeholders import is_placeholder
 from taxorel_tf.language.tags import choose_language
 from taxorel_tf.taxonomy.concepts import Concept, EdgeKind, Obsolete, Taxonomy
+from taxorel_tf.taxonomy.edits import Link
 from taxorel_tf.taxonomy.markup import split_camel_case
 from taxorel_tf.taxonomy.origin import Mention, Origin
-
-Link = tuple[str, str]
 
 _PART_OF = {"bfo_0000050", "is_part_of", "holo_part"}
 _ANCESTORS_SEARCHED = 1000

@@ -1,11 +1,10 @@
 """Opens a file, and hands it to the reader of its syntax."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from taxorel_tf.errors import TaxorelError, reading
 from taxorel_tf.formats.limits import MAX_FILE_BYTES
-from taxorel_tf.formats.pipes import compression_of, rereadable
+from taxorel_tf.formats.pipes import rereadable
 from taxorel_tf.formats.rows import separator_of
 from taxorel_tf.formats.taxonomy import lmf, nested, obo, outline, table
 from taxorel_tf.formats.taxonomy.grid import read_grid
@@ -19,18 +18,13 @@ from taxorel_tf.taxonomy.origin import Origin
 
 
 def read_file(path: PathLike, options: ReadOptions, *, as_terms: bool) -> Taxonomy:
-    encoding = options.get("encoding")
     try:
-        with rereadable(path, encoding) as file:
-            taxonomy = _read_plain(file, options, as_terms)
+        with rereadable(path, options.get("encoding")) as file:
+            return _read_plain(file, options, as_terms)
     except TaxorelError as error:
         if "not UTF-8" in str(error):
             raise TaxorelError(f"{error}, or name its encoding with --encoding") from error
         raise
-    origin = replace(
-        taxonomy.origin, compression=compression_of(path), encoding=encoding or "utf-8"
-    )
-    return replace(taxonomy, origin=origin)
 
 
 def _read_plain(path: PathLike, options: ReadOptions, as_terms: bool) -> Taxonomy:

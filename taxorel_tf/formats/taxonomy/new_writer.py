@@ -8,16 +8,19 @@ from urllib.parse import quote
 
 import pandas as pd
 
+from taxorel_tf.formats.namespaces import SKOS
 from taxorel_tf.formats.outputs import write_table
+from taxorel_tf.formats.patching.statements import Text, Triple
 from taxorel_tf.formats.patching.xml_spans import without_controls
+from taxorel_tf.formats.rdf_output import RDF_SUFFIXES, write_triples
 from taxorel_tf.formats.taxonomy import rdf_terms as terms
 from taxorel_tf.formats.taxonomy.obo_writer import new_stanza, reference
+from taxorel_tf.language.tags import standard_tag
 from taxorel_tf.storage import PathLike
 from taxorel_tf.taxonomy.concepts import Concept
 from taxorel_tf.taxonomy.edits import Link
 
-_RDF_SUFFIXES = (".ttl", ".nt", ".rdf", ".jsonld")
-NEW_SUFFIXES = (".tsv", ".csv", ".json", ".jsonl", ".xlsx", ".obo", *_RDF_SUFFIXES)
+NEW_SUFFIXES = (".tsv", ".csv", ".json", ".jsonl", ".xlsx", ".obo", *RDF_SUFFIXES)
 NAMESPACE = "https://example.org/taxonomy/"
 
 Parents = dict[str, list[str]]
@@ -36,7 +39,7 @@ def write_new(
     file = Path(path)
     if file.suffix.casefold() == ".obo":
         return _write_obo(concepts, parents, file)
-    if file.suffix.casefold() in _RDF_SUFFIXES:
+    if file.suffix.casefold() in RDF_SUFFIXES:
         return _write_skos(concepts, parents, file, language)
     rows = [
         (one.id, one.term, one.definition, parent, "|".join(one.synonyms))
@@ -74,20 +77,15 @@ def _write_obo(concepts: Sequence[Concept], parents: Parents, path: Path) -> dic
 def _write_skos(
     concepts: Sequence[Concept], parents: Parents, path: Path, language: str
 ) -> dict[str, str]:
-    from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
-
     are_iris = all(re.fullmatch(r"(https?|urn):[^\s<>\"{}|^`\\]+", one.id) for one in concepts)
     ids = {one.id: one.id if are_iris else NAMESPACE + quote(one.id, safe="") for one in concepts}
-    triples = []
+    triples: list[Triple] = []
     for one in concepts:
         texts = [(terms.LABELS[0], one.term), *((terms.SYNONYMS[0], name) for name in one.synonyms)]
         texts += [(terms.DEFINITIONS[0], one.definition)] * bool(one.definition)
-        tag = one.language or language or None
-        pairs: list[tuple[str, NamedNode | Literal]] = [(terms.TYPE, NamedNode(terms.CONCEPT))]
-        pairs += [(predicate, Literal(text, language=tag)) for predicate, text in texts]
-        pairs += [(terms.BROADER, NamedNode(ids[parent])) for parent in parents[one.id]]
-        triples += [Triple(NamedNode(ids[one.id]), NamedNode(verb), value) for verb, value in pairs]
-    syntax = RdfFormat.from_extension(path.suffix[1:].casefold())
-    prefixes = {"skos": terms.SKOS} | ({} if are_iris else {"": NAMESPACE})
-    path.write_bytes(serialize(triples, format=syntax, prefixes=prefixes) or b"")
+        key, tag = ids[one.id], standard_tag(one.language) or language
+        triples.append((key, terms.TYPE, terms.CONCEPT))
+        triples += [(key, predicate, Text(text, tag)) for predicate, text in texts]
+        triples += [(key, terms.BROADER, ids[parent]) for parent in parents[one.id]]
+    write_triples(triples, path, {"skos": SKOS} | ({} if are_iris else {"": NAMESPACE}))
     return ids

@@ -4,11 +4,12 @@ import re
 from collections import Counter, defaultdict
 
 from taxorel_tf.formats.taxonomy import robot
-from taxorel_tf.formats.taxonomy.collector import Link, relation_name
+from taxorel_tf.formats.taxonomy.collector import relation_name
 from taxorel_tf.formats.taxonomy.concept_rows import ConceptRows
 from taxorel_tf.formats.taxonomy.grid import Grid
 from taxorel_tf.formats.taxonomy.headings import heading_key
 from taxorel_tf.formats.taxonomy.references import is_no_parent, spelt_as_key, split_references
+from taxorel_tf.taxonomy.edits import Link
 from taxorel_tf.taxonomy.origin import Mention
 
 _RELATION_HEADINGS = re.compile(r"predicate(id|label)?|(relation|relationship|edge|link)(type)?")

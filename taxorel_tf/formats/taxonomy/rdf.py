@@ -7,7 +7,7 @@ from functools import cache
 from urllib.parse import unquote
 
 from taxorel_tf.defaults import SUBCLASS_OF
-from taxorel_tf.formats.namespaces import OWL
+from taxorel_tf.formats.namespaces import OBO, OWL, SKOS
 from taxorel_tf.formats.taxonomy import rdf_edges
 from taxorel_tf.formats.taxonomy import rdf_terms as terms
 from taxorel_tf.formats.taxonomy.collector import Collector, namespace, relation_name
@@ -20,8 +20,8 @@ from taxorel_tf.storage import PathLike
 from taxorel_tf.taxonomy.concepts import Concept, Obsolete, Taxonomy
 from taxorel_tf.taxonomy.origin import Origin, Syntax
 
-_NO_RELATIONS = {terms.TYPE, terms.SUBCLASS_OF, f"{terms.SKOS}broaderTransitive"}
-_NO_RELATIONS |= {f"{terms.SKOS}narrowerTransitive"}
+_NO_RELATIONS = {terms.TYPE, terms.SUBCLASS_OF, f"{SKOS}broaderTransitive"}
+_NO_RELATIONS |= {f"{SKOS}narrowerTransitive"}
 
 
 def read(path: PathLike, syntax: Syntax, options: ReadOptions) -> Taxonomy:
@@ -141,7 +141,7 @@ class _Resources:
         replacements = self.graph.objects(terms.REPLACED_BY)
         for node, texts in self.graph.texts(terms.REPLACED_BY).items():
             # OBO ontologies often give a CURIE as text.
-            iris = [re.sub(r"^(\w+):(\w+)$", rf"{terms.OBO}\1_\2", text) for text, _ in texts]
+            iris = [re.sub(r"^(\w+):(\w+)$", rf"{OBO}\1_\2", text) for text, _ in texts]
             replacements[node] = replacements.get(node, []) + iris
         for node in members:
             concept = self._concept(node, collector)

@@ -1,7 +1,7 @@
 """Keeps a thesaurus's inferred `broaderTransitive` and `narrowerTransitive` true after edits."""
 
+from taxorel_tf.formats.namespaces import SKOS
 from taxorel_tf.formats.patching.statements import Statement, StatementEdits
-from taxorel_tf.formats.taxonomy.rdf_terms import SKOS
 from taxorel_tf.taxonomy.draft import Draft
 from taxorel_tf.taxonomy.edits import Edits, Link
 

@@ -3,22 +3,29 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import count
 from urllib.parse import unquote
 
-from taxorel_tf.formats.namespaces import RDFS
-from taxorel_tf.formats.patching.statements import TRUE, Pair, Statement, Text, Value, split_iri
+from taxorel_tf.formats.namespaces import RDFS, SKOS
+from taxorel_tf.formats.patching.statements import (
+    TRUE,
+    Pair,
+    Statement,
+    Text,
+    Triple,
+    Value,
+    split_iri,
+)
 from taxorel_tf.formats.taxonomy import rdf_terms as terms
 from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
 
 _LITERAL_FORM = f"{terms.SKOS_XL}literalForm"
 _OBO_ID = f"{terms.OBO_IN_OWL}id"
 _INHERITED = (
-    *(f"{terms.SKOS}inScheme", f"{RDFS}isDefinedBy"),
+    *(f"{SKOS}inScheme", f"{RDFS}isDefinedBy"),
     f"{terms.OBO_IN_OWL}hasOBONamespace",
 )
 _SAMPLE = 200
-
-Triple = tuple[str, str, Value]
 
 
 class Conventions:
@@ -96,12 +103,9 @@ class Conventions:
             return [(key, predicate, Text(text, language)) for text in texts]
         # In SKOS-XL a label is a resource of its own.
         triples: list[Triple] = []
-        number = 0
+        labels = (f"{key}-{split_iri(predicate)[1]}-{number}" for number in count(1))
         for text in texts:
-            while (
-                label := f"{key}-{split_iri(predicate)[1]}-{(number := number + 1)}"
-            ) in self.about:
-                pass
+            label = next(one for one in labels if one not in self.about)
             triples += [(key, predicate, label), (label, terms.TYPE, f"{terms.SKOS_XL}Label")]
             triples.append((label, _LITERAL_FORM, Text(text, language)))
         return triples

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from taxorel_tf.formats.namespaces import OWL, RDF
+from taxorel_tf.formats.namespaces import OWL, RDF, SKOS
 from taxorel_tf.formats.taxonomy import rdf_terms as terms
-from taxorel_tf.formats.taxonomy.collector import Collector, Link
+from taxorel_tf.formats.taxonomy.collector import Collector
 from taxorel_tf.formats.taxonomy.rdf_graph import Graph, Text, is_named
-from taxorel_tf.formats.taxonomy.rdf_terms import SKOS
+from taxorel_tf.taxonomy.edits import Link
 from taxorel_tf.taxonomy.origin import Mention
 
 Statement = tuple[Link, Mention]

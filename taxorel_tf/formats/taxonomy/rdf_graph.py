@@ -11,7 +11,7 @@ from pyoxigraph import Literal, NamedNode, Quad
 
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats.limits import MAX_EXPANSION, expansion_limit
-from taxorel_tf.formats.namespaces import OWL, RDF
+from taxorel_tf.formats.namespaces import OWL, RDF, SKOS
 from taxorel_tf.formats.taxonomy import rdf_terms as terms
 from taxorel_tf.storage import PathLike
 
@@ -68,13 +68,13 @@ class Graph:
             self._kinds[by] = defaultdict(list)
             for _, kind, general in self.links.get(by, ()):
                 # A file may hold SKOS's own schema, in which `broadMatch` is a kind of `broader`.
-                if not kind.startswith(terms.SKOS):
+                if not kind.startswith(SKOS):
                     self._kinds[by][general].append(kind)
         found: dict[str, None] = {}
         for iri in iris:
             waiting = [iri]
             for term in waiting:
-                if term not in found and iri.startswith((terms.SKOS, terms.ISO_THES)):
+                if term not in found and iri.startswith((SKOS, terms.ISO_THES)):
                     waiting += self._kinds[by].get(term, ())
                 found[term] = None
         return list(found)

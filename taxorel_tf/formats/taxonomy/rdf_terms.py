@@ -1,14 +1,12 @@
 """The IRIs that a thesaurus or an ontology is read by. Each tuple is in order of preference."""
 
-from taxorel_tf.formats.namespaces import OWL, RDF, RDFS
+from taxorel_tf.formats.namespaces import OBO, OWL, RDF, RDFS, SKOS
 from taxorel_tf.taxonomy.concepts import EdgeKind
 
-SKOS = "http://www.w3.org/2004/02/skos/core#"
 SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
 ISO_THES = "http://purl.org/iso25964/skos-thes#"
 DC = "http://purl.org/dc/elements/1.1/"
 DCTERMS = "http://purl.org/dc/terms/"
-OBO = "http://purl.obolibrary.org/obo/"
 OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
 
 TYPE = f"{RDF}type"

@@ -5,7 +5,7 @@ from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 
-from taxorel_tf.formats.namespaces import OWL, RDF, RDFS
+from taxorel_tf.formats.namespaces import OWL, RDF, RDFS, SKOS
 from taxorel_tf.formats.patching.json_ld import JsonLdDocument
 from taxorel_tf.formats.patching.owl_functional import FunctionalDocument
 from taxorel_tf.formats.patching.owl_xml import OwlXmlDocument
@@ -18,15 +18,15 @@ from taxorel_tf.formats.patching.statements import (
     Statement,
     StatementEdits,
     Text,
+    Triple,
     is_blank,
 )
 from taxorel_tf.formats.patching.turtle import TurtleDocument
 from taxorel_tf.formats.taxonomy import rdf_terms as terms
 from taxorel_tf.formats.taxonomy.constraints import is_defining
 from taxorel_tf.formats.taxonomy.rdf_closure import infer_again
-from taxorel_tf.formats.taxonomy.rdf_conventions import Conventions, Triple
+from taxorel_tf.formats.taxonomy.rdf_conventions import Conventions
 from taxorel_tf.formats.taxonomy.rdf_rewriter import RewrittenDocument
-from taxorel_tf.formats.taxonomy.rdf_terms import SKOS
 from taxorel_tf.formats.taxonomy.rdf_triples import BASE, read_triples
 from taxorel_tf.storage import PathLike
 from taxorel_tf.taxonomy.edits import Edits, Link

@@ -1,29 +1,30 @@
-"""The way out to a curator's file: picks a writer by the form, and keeps the file's packaging."""
+"""The way out to a curator's file: picks a writer by the form, and keeps the file's encoding."""
 
 import codecs
-import gzip
 import re
-import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from importlib import import_module
 from pathlib import Path
-from typing import IO
 
 from taxorel_tf.errors import TaxorelError, reading
-from taxorel_tf.formats.pipes import UNPACKERS, compression_of
+from taxorel_tf.formats.namespaces import OBO
+from taxorel_tf.formats.taxonomy import (
+    lmf_writer,
+    nested_writer,
+    obo_writer,
+    rdf_writer,
+    sheet_writer,
+)
 from taxorel_tf.storage import PathLike
 from taxorel_tf.taxonomy.concepts import Taxonomy
 from taxorel_tf.taxonomy.edits import Edits
 from taxorel_tf.taxonomy.origin import Origin
 
-# Each module has `write(text, edits)`, and is imported when a file needs it.
+# Each has `write(text, edits)`. The other forms are kept in rows.
 _WRITERS = {
-    "skos": "rdf_writer",
-    "owl": "rdf_writer",
-    "obo": "obo_writer",
-    "lmf": "lmf_writer",
-    "nested": "nested_writer",
+    "skos": rdf_writer,
+    "owl": rdf_writer,
+    "obo": obo_writer,
+    "lmf": lmf_writer,
+    "nested": nested_writer,
 }
 _SUFFIXES = {
     "\t": (".tsv", ".tab", ".txt"),
@@ -39,16 +40,12 @@ _BOM = "\ufeff"
 _UTF_16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
-def unpacked_name(path: PathLike) -> str:
-    return Path(path).stem if compression_of(path) else Path(path).name
-
-
 def suffixes_for(origin: Origin, path: PathLike) -> list[str]:
     """The extensions that suit an edited copy of a file. A bare list has no place for edges."""
     if origin.form == "list" and not any(origin.headings):
         return []
     kind = origin.syntax if origin.syntax != "text" else origin.separator or "\t"
-    return [Path(unpacked_name(path)).suffix.casefold(), *_SUFFIXES.get(kind, ())]
+    return [Path(path).suffix.casefold(), *_SUFFIXES.get(kind, ())]
 
 
 class SourceFile:
@@ -79,26 +76,23 @@ class SourceFile:
     def reserved_ids(self) -> list[str]:
         """Those that are not free for a new concept, though the taxonomy has none of them."""
         if self._origin.form == "obo":
-            return import_module(f"{__package__}.obo_writer").alternative_ids(self._text)
+            return obo_writer.alternative_ids(self._text)
         if self._origin.form == "owl":
             numbers = re.findall(r"hasAlternativeId\b.{0,200}?[>\"](\w+):(\d+)[<\"]", self._text)
-            return [
-                f"http://purl.obolibrary.org/obo/{prefix}_{number}" for prefix, number in numbers
-            ]
+            return [f"{OBO}{prefix}_{number}" for prefix, number in numbers]
         return []
 
     def patched(self, edits: Edits) -> bytes:
         if edits.is_empty:
             return self._data
-        writer = import_module(f"{__package__}.{_WRITERS.get(self._origin.form, 'sheet_writer')}")
-        given = (self._text,) if self._origin.form in _WRITERS else (self._path, self._text)
         try:
-            written = writer.write(*given, edits)
+            if writer := _WRITERS.get(self._origin.form):
+                return self._encoded(writer.write(self._text, edits))
+            return self._encoded(sheet_writer.write(self._path, self._text, edits))
         except RecursionError as error:
             raise TaxorelError(f"{self._path}: nested too deeply to edit") from error
         except SyntaxError as error:
             raise TaxorelError(f"{self._path}: cannot be edited: {error}") from error
-        return self._encoded(written)
 
     @property
     def can_be_rewritten(self) -> bool:
@@ -106,8 +100,7 @@ class SourceFile:
         return is_rdf and self._encoding == "utf-8"
 
     def rewritten(self, edits: Edits) -> bytes:
-        writer = import_module(f"{__package__}.rdf_writer")
-        return writer.write_anew(self._path, self._text, edits).encode()
+        return rdf_writer.write_anew(self._path, self._text, edits).encode()
 
     def _encoded(self, written: str | bytes) -> bytes:
         if isinstance(written, bytes):
@@ -121,25 +114,3 @@ class SourceFile:
                 f"{self._path}: {self._encoding} has no {error.object[error.start]!r}; "
                 "save the file as UTF-8"
             ) from error
-
-
-@contextmanager
-def packing(draft: Path, name: str) -> Iterator[IO[bytes]]:
-    """A stream into `draft`, compressed as its extension says. `name` is the inner file's."""
-    compression = compression_of(draft)
-    with draft.open("wb") as stream:
-        if compression == ".zip":
-            with (
-                zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive,
-                archive.open(name, "w") as member,
-            ):
-                yield member
-        elif compression == ".gz":
-            # With no time in its header, the same edits give the same bytes.
-            with gzip.GzipFile(name, "wb", 6, stream, mtime=0) as packed:
-                yield packed  # type: ignore[misc]
-        elif compression:
-            with UNPACKERS[compression](stream, "wb") as packed:
-                yield packed
-        else:
-            yield stream
