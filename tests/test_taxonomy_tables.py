@@ -233,6 +233,7 @@ def test_the_order_of_rows_and_columns_changes_no_edge(file, choices, order, ran
 
 AMBIGUOUS = {
     "two_keys": ("id,code,name,parent\n1,2,tree,\n2,1,bird,\n3,3,oak,1\n", "'id' or at 'code'"),
+    "id_twice": ("node_id,name,parent_id\n1,tree,\n2,oak,1\n2,Oak,1\n", "--columns=id=node_id"),
     "no_key": ("name,parent_id\noak,7\nelm,7\n", "look like ids, but no column has them"),
     "depths": ("id,name,depth\n1,plant,0\n2,tree,1\n3,oak,2\n", "--columns=parent=depth"),
     "two_names": ("Nr,Eins,Zwei,parent\n1,tree,Baum,\n2,oak,Eiche,1\n", "'term' is missing"),
@@ -472,3 +473,19 @@ def test_a_read_says_how_it_went(file, caplog):
         "  Columns not used (see --columns): 'owner'; "
         "placeholders taken as no parent: 1, such as '0'."
     ]
+
+
+@pytest.mark.parametrize("space", ["\xa0", "  ", "\u202f"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "term,parent\nfruit tree,\napple,fruit tree\npear,fruit_tree\n",
+        "child,parent\nfruit_tree,plant\napple,fruit tree\npear,fruit tree\n",
+        "path\nfruit tree\nfruit tree > apple\nfruit_tree > pear\n",
+        "Level 1,Level 2\nfruit tree,\nfruit tree,apple\nfruit_tree,pear\n",
+    ],
+)
+def test_unseen_spaces_do_not_make_a_second_parent(file, text, space):
+    taxonomy = read_taxonomy(file(text.replace("_", space)))
+    parents = {child: parent for child, parent in edges(taxonomy, "id") if "tree" in parent}
+    assert (len(parents), len({*parents.values()}), taxonomy.unknown_parents) == (2, 1, [])

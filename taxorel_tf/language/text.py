@@ -73,6 +73,11 @@ def phrase(text: str) -> str:
     return " ".join(words(text))
 
 
+def single_spaced(text: str) -> str:
+    """With one plain space for each run of white space, such as a pasted no-break space."""
+    return " ".join(text.split())
+
+
 def lookup_key(term: str) -> str:
     """The spelling under which a term stands in a dictionary: no case, hyphens or accents.
 

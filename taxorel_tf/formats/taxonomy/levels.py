@@ -4,7 +4,13 @@ from collections.abc import Sequence
 
 from taxorel_tf.formats.taxonomy.concept_rows import ConceptRows
 from taxorel_tf.formats.taxonomy.level_columns import Level, is_nameless, level_cells
-from taxorel_tf.formats.taxonomy.paths import add_paths, in_one_case, path_id, with_terms
+from taxorel_tf.formats.taxonomy.paths import (
+    add_paths,
+    in_one_spelling,
+    path_id,
+    step_key,
+    with_terms,
+)
 from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
 
 
@@ -33,7 +39,7 @@ def read(rows: ConceptRows, levels: Sequence[Level]) -> Taxonomy:
         paths, known = _by_codes(rows, steps_of, names_last=names_last)
     else:
         names = {index: [name for _, name in steps] for index, steps in steps_of.items()}
-        paths, known = in_one_case(rows, with_terms(rows, names)), {}
+        paths, known = in_one_spelling(rows, with_terms(rows, names)), {}
     add_paths(rows, paths, [level.name for level in levels], known)
     has_pairs = any(level.code != level.name for level in levels)
     return rows.taxonomy(
@@ -60,6 +66,6 @@ def _by_codes(
     if not (names_last and len(set(map(tuple, paths.values()))) == len(paths)):
         for index, steps in steps_of.items():
             last = steps[-1][1] if steps else ""
-            if rows.terms[index].casefold() not in ("", last.casefold()):
+            if step_key(rows.terms[index]) not in ("", step_key(last)):
                 paths[index].append(rows.terms[index])
     return paths, known

@@ -9,6 +9,7 @@ from taxorel_tf.formats.taxonomy.concept_rows import ConceptRows
 from taxorel_tf.formats.taxonomy.grid import Grid
 from taxorel_tf.formats.taxonomy.headings import heading_key
 from taxorel_tf.formats.taxonomy.references import is_no_parent, spelt_as_key, split_references
+from taxorel_tf.language.text import single_spaced
 from taxorel_tf.taxonomy.edits import Link
 from taxorel_tf.taxonomy.origin import Mention
 
@@ -50,6 +51,7 @@ class ParentCells:
             for index, key in enumerate(keys):
                 self._rows[key or ids[index]].append(index)
         self._rows = dict(self._rows)
+        self._by_spacing = {single_spaced(key): key for key in self._rows}
         # A root of a bare list of edges is known only as a parent.
         self._names = self._rows.keys() | {
             cell for cell in set(grid.cells("parent")) if not set(cell) & set("|\n;,")
@@ -58,7 +60,8 @@ class ParentCells:
 
     def id_of(self, index: int, name: str) -> str | None:
         """The id that row `index` means by a name. Live rows in its own language come first."""
-        if (key := spelt_as_key(name, self._rows)) is None:
+        key = spelt_as_key(name, self._rows) or self._by_spacing.get(single_spaced(name))
+        if key is None:
             return None
         if self.grid.roles["key"] == self.grid.roles.get("id") and not self.is_owl:
             return key

@@ -91,8 +91,14 @@ def _add_roots(rows: ConceptRows, absent: dict[str, int]) -> None:
 
 def _check_are_names(rows: ConceptRows, absent: list[str]) -> None:
     grid = rows.grid
-    if are_codes(grid.cells("parent")) and not are_codes(rows.terms):
-        raise TaxorelError(
-            f"{grid.source}: the parents in {grid.name(grid.roles['parent'][0])!r}, such as "
-            f"{absent[0]!r}, look like ids, but no column has them; use --columns=id=HEADING"
-        )
+    if not are_codes(grid.cells("parent")) or are_codes(rows.terms):
+        return
+    cause = "no column has them; use --columns=id=HEADING"
+    for column in grid.unused():
+        if 2 * len({*absent}.intersection(grid.columns[column])) > len(absent):
+            name = grid.name(column)
+            cause = f"{name!r}, which has them, has gaps or repeats; try --columns=id={name}"
+    raise TaxorelError(
+        f"{grid.source}: the parents in {grid.name(grid.roles['parent'][0])!r}, such as "
+        f"{absent[0]!r}, look like ids, but {cause}"
+    )

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 from taxorel_tf.formats.taxonomy.concept_rows import ConceptRows
+from taxorel_tf.language.text import single_spaced
 from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
 
 MAX_PATH_STEPS = 2500
@@ -18,6 +19,11 @@ _ID_AND_PATH = re.compile(r"(\S+)\s+[-–—:]\s+(.+)")
 def path_id(steps: Sequence[str]) -> str:
     """The id of a concept that has none: its path, so that namesakes in two branches stay two."""
     return " > ".join(steps)
+
+
+def step_key(step: str) -> str:
+    """Equal for two spellings of one step, which differ only in case or spacing."""
+    return single_spaced(step).casefold()
 
 
 def step_of(cells: Sequence[str], *, is_headed: bool = False) -> str:
@@ -80,7 +86,7 @@ def read(rows: ConceptRows) -> Taxonomy:
             raise grid.error(index, "'path' is empty")
         else:
             paths[index] = _split(cell, step)
-    add_paths(rows, in_one_case(rows, with_terms(rows, paths)), [column])
+    add_paths(rows, in_one_spelling(rows, with_terms(rows, paths)), [column])
     return rows.taxonomy(form="paths", step=step)
 
 
@@ -90,27 +96,27 @@ def with_terms(rows: ConceptRows, paths: dict[int, list[str]]) -> dict[int, list
     But where each row has its own path and all ancestors have rows, steps may be slugs or ids.
     """
     whole = {tuple(steps) for steps in paths.values()}
-    terms = {term.casefold() for term in rows.terms}
-    ends = {i: "".join(steps[-1:]).casefold() for i, steps in paths.items()}
+    terms = set(map(step_key, rows.terms))
+    ends = {i: step_key("".join(steps[-1:])) for i, steps in paths.items()}
     if () not in whole and len(whole) == len(paths) and any(len(steps) > 1 for steps in whole):
         is_complete = all(len(steps) == 1 or steps[:-1] in whole for steps in whole)
         if is_complete and all(
-            end == rows.terms[i].casefold() or end not in terms for i, end in ends.items()
+            end == step_key(rows.terms[i]) or end not in terms for i, end in ends.items()
         ):
             return paths
     return {
-        i: steps if rows.terms[i].casefold() in ("", ends[i]) else [*steps, rows.terms[i]]
+        i: steps if step_key(rows.terms[i]) in ("", ends[i]) else [*steps, rows.terms[i]]
         for i, steps in paths.items()
     }
 
 
-def in_one_case(rows: ConceptRows, paths: dict[int, list[str]]) -> dict[int, list[str]]:
+def in_one_spelling(rows: ConceptRows, paths: dict[int, list[str]]) -> dict[int, list[str]]:
     """Spell an ancestor as its own row does, or else as most rows do: "food" is a slip for "Food".
 
     Siblings that each have a row, such as "Polish" and "polish", stay two.
     """
     names = {step for steps in paths.values() for step in steps}
-    if len(set(map(str.casefold, names))) == len(names):
+    if len(set(map(step_key, names))) == len(names):
         return paths
     nodes: dict[tuple[int, str], int] = {}
     lineages: dict[int, list[int]] = defaultdict(list)
@@ -119,7 +125,7 @@ def in_one_case(rows: ConceptRows, paths: dict[int, list[str]]) -> dict[int, lis
     for index, steps in paths.items():
         node = -1
         for step in steps:
-            node = nodes.setdefault((node, step.casefold()), len(nodes))
+            node = nodes.setdefault((node, step_key(step)), len(nodes))
             lineages[index].append(node)
             spellings[node][step] += 1
         own[node].update(steps[-1:])
@@ -129,7 +135,7 @@ def in_one_case(rows: ConceptRows, paths: dict[int, list[str]]) -> dict[int, lis
             return step
         usual = min(own[node] or spellings[node], key=lambda one: (-spellings[node][one], one))
         if usual != step:
-            rows.collector.note("names taken as the same in another case", step)
+            rows.collector.note("names taken as the same in another case or spacing", step)
         return usual
 
     return {index: list(map(spelt, lineages[index], steps)) for index, steps in paths.items()}

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from taxorel_tf.formats.patching.sheets import Row
 from taxorel_tf.formats.placeholders import is_missing
 from taxorel_tf.formats.taxonomy.constraints import next_heading
+from taxorel_tf.formats.taxonomy.paths import step_key
 from taxorel_tf.taxonomy.concepts import Concept
 from taxorel_tf.taxonomy.edits import Edits, has_own_id
 
@@ -151,4 +152,4 @@ class LevelCells:
 
 
 def _folded(steps: list[tuple[str, str]]) -> list[str]:
-    return [text.casefold() for step in steps for text in step]
+    return [step_key(text) for step in steps for text in step]
