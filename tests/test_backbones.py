@@ -44,6 +44,25 @@ def test_skipping_the_padding_in_training_changes_no_state(tmp_path):
     np.testing.assert_allclose(packed, padded, atol=1e-5)
 
 
+def test_pruning_a_repeated_head_and_constant_neurons_changes_nothing(tmp_path):
+    from taxorel_tf.models.backbones import Backbone
+    from taxorel_tf.pretraining.pruning import prune
+
+    write_backbone(tmp_path, layers=2, spread=0.3)
+    whole = backbone_in(tmp_path)
+    first, last = whole.blocks
+    for weight in first.query_key_value.weights:
+        weight.assign(np.take(weight, np.arange(48) & ~8, axis=-1))
+    last.widen.kernel.assign(last.widen.kernel * (np.arange(32) >= 8))
+
+    batches = [{"piece_ids": ids} for ids in np.random.default_rng(0).integers(5, 50, (4, 20, 9))]
+    blocks, changed = prune(whole, lambda inputs: inputs["states"], batches, share=0.81)
+    assert [tuple(block.values()) for block in blocks] == [(1, 32), (2, 24)]
+    pruned = Backbone({"backbone": whole.sizes | {"blocks": blocks}}, name="backbone")
+    pruned.set_weights([changed.get(weight.path, weight.numpy()) for weight in whole.weights])
+    np.testing.assert_allclose(pruned(IDS), whole(IDS), atol=0.005)
+
+
 @pytest.mark.parametrize("prefix", ["roberta.", ""])
 def test_roberta_keeps_its_segment_positions_and_epsilon(prefix, tmp_path):
     weights = write_backbone(tmp_path, kind="roberta", prefix=prefix, layer_norm_eps=1e-5)

@@ -11,6 +11,7 @@ import taxorel_tf
 from taxorel_tf.definitions.wordnet_corpus import open_wordnet
 from taxorel_tf.models.hub import fetch_backbone
 from taxorel_tf.models.labels import RELATIONS
+from taxorel_tf.models.quantisation import is_backbone_matrix
 from taxorel_tf.pretraining.benchmark_pairs import discovery_pairs, taxonomy_pairs, tree_pairs
 from taxorel_tf.pretraining.material import hold_out, make_sampler
 from taxorel_tf.pretraining.plan import Plan
@@ -247,3 +248,24 @@ def test_one_command_pretrains_the_last_layers_on_a_users_taxonomy(wordnet, taxo
     pairs = [("cat", "mammal"), ("mammal", "cat"), ("cat", "dog")]
     before, after = (one.predict(pairs)["is_a"] for one in (taxorel_tf.load(model), continued))
     np.testing.assert_allclose(after, before, atol=0.01)
+
+
+def test_pruning_makes_a_smaller_model_with_like_answers(tmp_path):
+    taxonomy = EXAMPLES / "taxonomy.tsv"
+    write_backbone(tmp_path, taxonomy.read_text().split(), layers=2, spread=0.1)
+    options = {"strict": True, "wordnet": False, "backbone_steps": 0}
+    whole = taxorel_tf.pretrain(
+        taxonomy, checkpoint=tmp_path / "whole", backbone=str(tmp_path), head_steps=40, **options
+    )
+    options |= {"start_from": str(whole.folder), "head_steps": 1, "learning_rate": 1e-9}
+    pruned = taxorel_tf.pretrain(
+        taxonomy, checkpoint=tmp_path / "pruned", prune=0.25, distillation_steps=20, **options
+    )
+
+    def size(model):
+        arrays = model.checkpoint.learned.arrays
+        return sum(array.size for name, array in arrays.items() if is_backbone_matrix(name))
+
+    assert 0.75 <= size(pruned) / size(whole) < 0.85
+    before, after = (one.predict(EXAMPLES / "pairs.tsv")["is_a"] for one in (whole, pruned))
+    assert np.abs(after - before).max() < before.std()

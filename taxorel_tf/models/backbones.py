@@ -4,7 +4,8 @@ keras-hub's own layers take seconds to import, approximate BERT's GELU, and hide
 products in einsums that `runtime` could not turn into 8-bit ones. A test holds the two together.
 """
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from taxorel_tf.backend import keras, tf
 from taxorel_tf.models.hub import BLOCK_LAYERS, POSITIONS
@@ -48,13 +49,22 @@ class Norm(keras.layers.LayerNormalization):
         return centred / spread * self.gamma + self.beta
 
 
+class Sublayer(NamedTuple):
+    """Half of a block: states become norm(states + write(read(states, layout)))."""
+
+    read: Callable[[Any, Padded], Any]
+    write: keras.layers.Dense
+    norm: Norm
+
+
 class Block(keras.layers.Layer):
-    """One post-norm transformer block on states [rows, width], which `layout` sorts into texts."""
+    """One post-norm transformer block on states [rows, width], which a layout sorts into texts."""
 
     def __init__(self, sizes: Options, **layer: Any) -> None:
         super().__init__(**layer)
-        self.heads, self.width = sizes["num_heads"], sizes["hidden_dim"]
-        self.query_key_value = keras.layers.Dense(3 * self.width, name="query_key_value")
+        self.heads, self.head_dim = sizes["num_heads"], sizes["head_dim"]
+        self.width, self.attended_dim = sizes["hidden_dim"], self.heads * self.head_dim
+        self.query_key_value = keras.layers.Dense(3 * self.attended_dim, name="query_key_value")
         self.attended = keras.layers.Dense(self.width, name="attended")
         self.widen = keras.layers.Dense(sizes["intermediate_dim"], name="widen")
         self.narrow = keras.layers.Dense(self.width, name="narrow")
@@ -63,30 +73,41 @@ class Block(keras.layers.Layer):
         self.dropout = keras.layers.Dropout(sizes["dropout"], name="dropout")
 
     def build(self) -> None:
+        widths = {"attended": self.attended_dim, "narrow": self.widen.units}
         for name in BLOCK_LAYERS:
-            getattr(self, name).build((None, self.widen.units if name == "narrow" else self.width))
+            getattr(self, name).build((None, widths.get(name, self.width)))
+
+    def sublayers(self) -> list[Sublayer]:
+        return [
+            Sublayer(self._attention, self.attended, self.attended_norm),
+            Sublayer(self._neurons, self.narrow, self.narrow_norm),
+        ]
 
     def transform(self, states: Any, layout: Padded, training: bool = False) -> Any:
-        size = self.width // self.heads
-        shape = [-1, layout.length, 3 * self.heads, size]
+        for read, write, norm in self.sublayers():
+            states = norm(states + self.dropout(write(read(states, layout)), training=training))
+        return states
+
+    def _attention(self, states: Any, layout: Padded) -> Any:
+        shape = [-1, layout.length, 3 * self.heads, self.head_dim]
         cells = layout.to_cells(self.query_key_value(states))
         by_head = tf.transpose(tf.reshape(cells, shape), [0, 2, 1, 3])
-        query, key, value = tf.split(by_head, 3, axis=1)  # [texts, heads, length, size]
-        weights = tf.nn.softmax(tf.matmul(query, key, transpose_b=True) * size**-0.5 + layout.mask)
-        mixed = layout.to_rows(
-            tf.reshape(tf.transpose(weights @ value, [0, 2, 1, 3]), [-1, self.width])
-        )
-        states = self.attended_norm(states + self.dropout(self.attended(mixed), training=training))
+        query, key, value = tf.split(by_head, 3, axis=1)  # [texts, heads, length, head_dim]
+        scores = tf.matmul(query, key, transpose_b=True) * self.head_dim**-0.5
+        mixed = tf.transpose(tf.nn.softmax(scores + layout.mask) @ value, [0, 2, 1, 3])
+        return layout.to_rows(tf.reshape(mixed, [-1, self.attended_dim]))
+
+    def _neurons(self, states: Any, layout: Padded) -> Any:
         wide = self.widen(states)
-        gelu = wide * (tf.math.erf(wide / 2**0.5) + 1) * 0.5
-        return self.narrow_norm(states + self.dropout(self.narrow(gelu), training=training))
+        return wide * (tf.math.erf(wide / 2**0.5) + 1) * 0.5
 
 
 class Backbone(keras.layers.Layer):
     """Token ids [texts, length], from 1 with 0 for padding, to states [texts, length, width].
 
     The tokens' vectors are never trained: a user's pairs hold too few of them. With the option
-    `tuned_layers`, only so many of the last blocks are.
+    `tuned_layers`, only so many of the last blocks are. A pruned backbone lists the sizes of each
+    of its `blocks`.
     """
 
     def __init__(self, options: Options, **layer: Any) -> None:
@@ -95,7 +116,9 @@ class Backbone(keras.layers.Layer):
         self.width = sizes["hidden_dim"]
         self.norm = Norm(epsilon=sizes["epsilon"], name="norm")
         self.dropout = keras.layers.Dropout(sizes["dropout"], name="dropout")
-        self.blocks = [Block(sizes, name=f"block_{n}") for n in range(sizes["num_layers"])]
+        whole = sizes | {"head_dim": self.width // sizes["num_heads"]}
+        blocks = sizes.get("blocks", [{}] * sizes["num_layers"])
+        self.blocks = [Block(whole | own, name=f"block_{n}") for n, own in enumerate(blocks)]
         self.build()
         if tuned := options.get("tuned_layers"):
             for frozen in (self.positions, self.segments, self.norm, *self.blocks[:-tuned]):
@@ -112,16 +135,19 @@ class Backbone(keras.layers.Layer):
         for block in self.blocks:
             block.build()
 
-    def call(self, ids: Any, segments: Any = None, training: bool = False) -> Any:
-        length = tf.shape(ids)[1]
+    def embed(self, ids: Any, layout: Padded, segments: Any = None) -> Any:
+        """The states [rows, width] that the first block gets."""
         segment = self.segments[0] if segments is None else tf.gather(self.segments, segments)
-        given = tf.gather(self.vectors, tf.maximum(ids - 1, 0)) + self.positions[:length] + segment
+        tokens = tf.gather(self.vectors, tf.maximum(ids - 1, 0))
+        given = tokens + self.positions[: layout.length] + segment
+        return self.norm(layout.to_rows(tf.reshape(given, [-1, self.width])))
+
+    def call(self, ids: Any, segments: Any = None, training: bool = False) -> Any:
         layout = Packed(ids) if training else Padded(ids)
-        states = self.norm(layout.to_rows(tf.reshape(given, [-1, self.width])))
-        states = self.dropout(states, training=training)
+        states = self.dropout(self.embed(ids, layout, segments), training=training)
         for block in self.blocks:
             states = block.transform(states, layout, training)
-        return tf.reshape(layout.to_cells(states), [-1, length, self.width])
+        return tf.reshape(layout.to_cells(states), [-1, layout.length, self.width])
 
     def compute_output_spec(self, ids: Any, segments: Any = None, training: bool = False) -> Any:
         return keras.KerasTensor((None, None, self.width))

@@ -2,6 +2,7 @@
 
 First the backbone learns, on small batches. Then it is frozen, each text goes through it once, and
 the pooling and the head are finished on batches that are six times as large and far cheaper.
+Last, the backbone may be pruned.
 """
 
 from collections.abc import Sequence
@@ -26,6 +27,7 @@ from taxorel_tf.models.labels import RELATIONS, Labels
 from taxorel_tf.models.quantisation import compacted, expanded
 from taxorel_tf.models.settings import Settings
 from taxorel_tf.models.subword_tokenizer import SubwordTokenizer
+from taxorel_tf.pretraining.distillation import distil
 from taxorel_tf.pretraining.material import hold_out, make_sampler
 from taxorel_tf.pretraining.plan import Plan
 from taxorel_tf.pretraining.sampling import Mix, Sampler
@@ -79,6 +81,7 @@ def pretrain(
     if unseen is None:
         unseen = hold_out(sampler, head_mix, plan.held_out_pairs, random)
 
+    texts = list(dict.fromkeys(sense[:2] for own in sampler.entries.senses for sense in own))
     nothing = np.zeros(0, int)
     training = Examples(DefinedPairs(sampler.entries.senses, nothing, nothing), nothing)
     validation = _examples(unseen, sampler)
@@ -105,7 +108,7 @@ def pretrain(
         provenance = {
             "taxorel": version("taxorel-tf"),
             "settings": recorded(settings),
-            "pretraining": asdict(plan) | _summary(sampler, left_out),
+            "pretraining": asdict(plan) | {"texts": len(texts)} | _summary(sampler, left_out),
             **learned.report,
         }
         fitted = (
@@ -113,9 +116,10 @@ def pretrain(
             if is_continued
             else general_curation()
         )
-        write_checkpoint(
-            Checkpoint("transformer", _LABELS, learned, {}, provenance, fitted), folder
-        )
+        model = Checkpoint("transformer", _LABELS, learned, {}, provenance, fitted)
+        if plan.prune:
+            model = distil(model, texts, share=1 - plan.prune, steps=plan.distillation_steps)
+        write_checkpoint(model, folder)
     return unseen
 
 
@@ -188,5 +192,4 @@ def _summary(sampler: Sampler, left_out: set[tuple[str, str]]) -> dict[str, Any]
     for source in sampler.corpus.sources:
         name = Path(source.taxonomy.source).name
         concepts[name] = concepts.get(name, 0) + len(source.taxonomy.concepts)
-    texts = {sense[:2] for senses in sampler.entries.senses for sense in senses}
-    return {"texts": len(texts), "left_out_pairs": len(left_out), "sources": concepts}
+    return {"left_out_pairs": len(left_out), "sources": concepts}

@@ -1,0 +1,99 @@
+"""A pretrained model with a smaller backbone, which learns to give the same features."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from taxorel_tf.backend import keras, tf
+from taxorel_tf.checkpoint import Checkpoint
+from taxorel_tf.models.encoder_inputs import Text
+from taxorel_tf.models.keras_classifier import restore_network, traced
+from taxorel_tf.models.network import Network, Tensors, specs
+from taxorel_tf.models.quantisation import compacted, expanded
+from taxorel_tf.pretraining.pruning import prune
+from taxorel_tf.runtime.compiling import compile_network
+from taxorel_tf.training.kept_states import KeptStates
+
+_TEXTS_A_BATCH, _BATCHES_TO_PRUNE_BY = 48, 48
+_RATE, _WARM_UP_SHARE = 2e-4, 0.03
+_STEPS_A_REPORT = 50
+
+_log = logging.getLogger(__name__)
+
+
+def distil(teacher: Checkpoint, texts: Sequence[Text], *, share: float, steps: int) -> Checkpoint:
+    """`teacher` with `share` of its backbone's matrices. All else stays, its calibration too.
+
+    No label is read, so the student learns no pair that the teacher had not.
+    """
+    keras.utils.set_random_seed(0)
+    random, learned = np.random.default_rng(0), teacher.learned
+    restore = partial(restore_network, teacher.architecture, len(teacher.labels.names))
+    whole = restore(learned)
+    assert whole.backbone
+    drawn = random.permutation(len(texts))[: steps * _TEXTS_A_BATCH]
+    inputs = KeptStates(whole, [texts[row] for row in drawn])
+    rows = np.resize(range(len(drawn)), (steps, _TEXTS_A_BATCH))
+
+    samples = map(inputs.take, rows[:_BATCHES_TO_PRUNE_BY])
+    blocks, changed = prune(whole.backbone, partial(_outputs, whole), samples, share)
+    options = learned.options | {"backbone": learned.options["backbone"] | {"blocks": blocks}}
+    arrays = expanded(learned.arrays) | changed
+    student = restore(replace(learned, options=options, arrays=arrays, graphs={}))
+
+    step, errors = _training_step(student, steps), []
+    for number, batch in enumerate(rows, 1):
+        errors.append(float(step(inputs.take(batch))))
+        if number % _STEPS_A_REPORT == 0:
+            _log.info("Step %d  error %.4f", number, np.mean(errors[-_STEPS_A_REPORT:]))
+
+    arrays = compacted({name: weight.numpy() for name, weight in student.weights.items()})
+    smaller = replace(learned, options=options, arrays=arrays, graphs=compile_network(student))
+    record = {"share": share, "steps": steps, "error": np.mean(errors[-_STEPS_A_REPORT:]).item()}
+    return replace(
+        teacher, learned=smaller, provenance=teacher.provenance | {"distillation": record}
+    )
+
+
+def _outputs(network: Network, inputs: Tensors) -> Any:
+    """A vector [texts, all] of the features, and of the tokens' states, which fine-tuning reads.
+
+    Each part is scaled to a length of about 1.
+    """
+    features = network.encode(inputs)
+    features["traits"] /= features["traits"].shape[1] ** 0.5
+    is_token = tf.cast(inputs["piece_ids"] > 0, tf.float32)
+    shares = tf.sqrt(is_token / tf.reduce_sum(is_token, axis=1, keepdims=True))[..., None]
+    units = tf.math.l2_normalize(inputs["states"], axis=2, epsilon=1e-6)
+    states = tf.reshape(units * shares, [tf.shape(shares)[0], -1])
+    return tf.concat([states, *(v for v in features.values() if v.dtype.is_floating)], axis=1)
+
+
+def _training_step(student: Network, steps: int) -> Any:
+    """A function of a batch with the teacher's "states". It returns the squared error."""
+    backbone = student.backbone
+    assert backbone
+    backbone.trainable = True
+    trained = [weight for block in backbone.blocks for weight in block.trainable_weights]
+    warm_up = int(steps * _WARM_UP_SHARE)
+    rate = keras.optimizers.schedules.CosineDecay(
+        0.0, steps - warm_up, 0.01, "rate", _RATE, warm_up
+    )
+    optimizer = keras.optimizers.Adam(rate, beta_2=0.98)
+    optimizer.build(trained)
+
+    def step(inputs: Tensors) -> Any:
+        wanted = _outputs(student, inputs)
+        with tf.GradientTape(watch_accessed_variables=False) as tape:
+            tape.watch(tensors := [weight.value for weight in trained])
+            states = backbone(inputs["piece_ids"], training=True)
+            errors = (_outputs(student, inputs | {"states": states}) - wanted) ** 2
+            error = tf.reduce_mean(tf.reduce_sum(errors, axis=1))
+        optimizer.apply(tape.gradient(error, tensors), trained)
+        return error
+
+    return traced(step, specs(student.encoder.input))
