@@ -45,7 +45,7 @@ READINGS: dict[str, dict[str, Any]] = {
 # The cheapest and most telling come first.
 CELLS = (
     *(f"bless/small/{method}" for method in FIRST_PAPER),
-    "bless/distinct_pairs/paper",
+    *(f"bless/{split}/paper" for split in ("distinct_pairs", "unseen_x")),
     *(f"evalution/{split}/eoann" for split in ("naive", "no_synonyms")),
     "root09/naive/eoann",
     *(f"bless/small/{method}" for method in READINGS if method.startswith("paper")),
@@ -57,7 +57,6 @@ CELLS = (
         for name in ("evalution", "root09")
     ),
     *(f"bless/{split}/{method}" for split in ("lexical", "random") for method in FIRST_PAPER),
-    "bless/random/printed_rate",
     *(
         f"persian/{split}/{method}"
         for method in ("transformer", "eoann")
@@ -78,6 +77,13 @@ def distinct_pairs(pairs: pd.DataFrame, *, seed: int) -> splits.Split:
     return splits.random_split(sample, seed=seed, shares=PAPER_SIZES)
 
 
+def unseen_x(pairs: pd.DataFrame, *, seed: int) -> splits.Split:
+    """A looser lexical split, of about the paper's sizes: no x is on two sides, but a y may be."""
+    sample = pairs.sample(sum(PAPER_SIZES.values()), random_state=seed)
+    words = splits.random_split(sample.assign(y=""), seed=seed, shares=PAPER_SIZES)
+    return {name: sample.loc[part.index] for name, part in words.items()}
+
+
 def no_synonyms(pairs: pd.DataFrame, *, seed: int) -> splits.Split:
     """The second paper's Table 1 names six of EVALution's seven relations."""
     return SPLITTERS["naive"](pairs[pairs["label"] != "Synonym"], seed=seed)
@@ -89,6 +95,7 @@ SPLITTERS: dict[str, Callable[..., splits.Split]] = {
     "small": partial(splits.sized_lexical_split, sizes=list(PAPER_SIZES.values())),
     "distinct_pairs": distinct_pairs,
     "naive": partial(splits.random_split, shares=splits.EOANN_SHARES),
+    "unseen_x": unseen_x,
     "no_synonyms": no_synonyms,
 }
 
@@ -140,7 +147,7 @@ def settings_for(cell: str, test: Path, flags: Namespace) -> dict[str, Any]:
     settings |= {"vectors": vectors, "vocabulary_size": 0, "vocabulary_from": test}
     if name == "bless":
         settings["positive"] = "hyper"
-    if split in ("small", "distinct_pairs"):
+    if split in ("small", "distinct_pairs", "unseen_x"):
         settings["patience"] = 10  # an epoch is only six steps
     return settings | READINGS.get(method, {})
 
