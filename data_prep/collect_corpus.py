@@ -3,10 +3,9 @@
 from argparse import Namespace
 from itertools import chain
 
-import smart_open
-
 from taxorel_tf.cli.running import Parser, run_main
 from taxorel_tf.formats.corpora import read_sentences
+from taxorel_tf.formats.packed import open_packed
 from taxorel_tf.storage import refuse_to_overwrite, replacing
 
 
@@ -15,7 +14,7 @@ def main(flags: Namespace) -> None:
 
     refuse_to_overwrite(flags.output, flags.corpus)
     sentences = chain(*map(read_sentences, flags.corpus), nltk_sentences())
-    with replacing(flags.output) as draft, smart_open.open(draft, "w", encoding="utf-8") as lines:
+    with replacing(flags.output) as draft, open_packed(draft, "wt", encoding="utf-8") as lines:
         lines.writelines(f"{sentence}\n" for sentence in sentences)
 
 

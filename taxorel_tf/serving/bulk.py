@@ -22,8 +22,9 @@ from apache_beam.utils.shared import Shared
 from taxorel_tf.errors import TaxorelError, reading, writing
 from taxorel_tf.formats.limits import MAX_EXPANSION, expansion_limit
 from taxorel_tf.formats.outputs import write_chunks
+from taxorel_tf.formats.packed import UNPACKERS
 from taxorel_tf.formats.pairs import PAIRS
-from taxorel_tf.formats.pipes import UNPACKERS, copy_capped
+from taxorel_tf.formats.pipes import copy_capped
 from taxorel_tf.formats.rows import BadRow
 from taxorel_tf.formats.tables import read_chunks
 from taxorel_tf.scoring import Model
