@@ -24,6 +24,14 @@ def _lined_up(ids: Any, positions: Any, width: int) -> Any:
     return tf.reduce_sum(tf.cast(is_at, tf.int32) * ids[:, None], axis=2)
 
 
+def _token_scores(layer: Any, states: Any, positions: Any, position_weight: float = 1.0) -> Any:
+    """Additive attention [senses, queries, length], by a layer's `key`, `position` and `query`."""
+    keys = layer.key(tf.reshape(states, [-1, states.shape[-1]]))
+    where = layer.position(tf.reshape(positions, [-1])) * position_weight
+    shape = [-1, tf.shape(positions)[1], layer.query.units]
+    return tf.transpose(tf.reshape(layer.query(tf.tanh(keys + where)), shape), [0, 2, 1])
+
+
 class Pooling(keras.layers.Layer):
     """States [senses, length, width] and roles [senses, length] to unit vectors for each sense.
 
@@ -48,10 +56,8 @@ class Pooling(keras.layers.Layer):
         in_definition = tf.cast(roles == DEFINITION, tf.int32)
         position = tf.minimum(tf.cumsum(in_definition, axis=1) * in_definition, _POSITIONS)
         is_there, in_term = (tf.cast(v, tf.float32)[:, None] for v in (roles > 0, roles == TERM))
-        keys = self.key(tf.reshape(states, [-1, states.shape[-1]]))
-        scores = self.query(tf.tanh(keys + self.position(tf.reshape(position, [-1]))))
-        by_head = tf.transpose(tf.reshape(scores, [-1, tf.shape(roles)[1], self.heads]), [0, 2, 1])
-        weights = tf.nn.softmax(by_head + (is_there - 1) * 1e9)  # [senses, heads, length]
+        scores = _token_scores(self, states, position)  # [senses, heads, length]
+        weights = tf.nn.softmax(scores + (is_there - 1) * 1e9)
         pooled = _unit(tf.concat([is_there, in_term, weights], axis=1) @ states)
         meaning, term, *attended = tf.unstack(pooled, 2 + self.heads, axis=1)
         return meaning, term, attended, tf.reduce_mean(weights, axis=1)
@@ -92,9 +98,7 @@ class TokenBags(keras.layers.Layer):
         # A term's tokens count from its end, where English has the head of a compound.
         position = tf.minimum(tf.cumsum(in_definition, 1), _POSITIONS) * in_definition
         position += (_POSITIONS + tf.cumsum(in_term, 1, reverse=True)) * in_term
-        keys = self.key(tf.reshape(states, [-1, states.shape[-1]]))
-        scores = self.query(tf.tanh(keys + 3 * self.position(tf.reshape(position, [-1]))))
-        scores = tf.transpose(tf.reshape(scores, [-1, tf.shape(roles)[1], 2]), [0, 2, 1])
+        scores = _token_scores(self, states, position, position_weight=3.0)
         usual = tf.cast(in_term, tf.float32)[:, None] * [[2.0], [4.0]] - [[1.0], [3.0]]
         is_word = tf.cast(in_term + in_definition, tf.float32)[:, None]
         weights = tf.nn.softplus(scores + usual) * is_word  # [senses, 2, length]
