@@ -56,7 +56,8 @@ CELLS = (
         for split in ("lexical", "standard")
         for name in ("evalution", "root09")
     ),
-    *(f"bless/{split}/{method}" for split in ("lexical", "random") for method in FIRST_PAPER),
+    *(f"bless/lexical/{method}" for method in FIRST_PAPER),
+    "bless/random/paper",
     *(
         f"persian/{split}/{method}"
         for method in ("transformer", "eoann")

@@ -1,5 +1,6 @@
 """Inputs of any size for timing, cut from WordNet's nouns. No default was tuned on them."""
 
+from collections.abc import Iterable
 from functools import cache
 
 import numpy as np
@@ -7,29 +8,42 @@ import pandas as pd
 
 from taxorel_tf.datasets.wordnet_graph import parents, terms_of
 from taxorel_tf.definitions.wordnet_corpus import open_wordnet
+from taxorel_tf.pretraining.sources import translations
+
+
+def _depth_first(rows: Iterable[tuple[str, str, str, str]]) -> pd.DataFrame:
+    """Concepts with one parent each, in such an order that any first rows make a taxonomy."""
+    children: dict[str, list] = {}
+    for row in rows:
+        children.setdefault(row[-1], []).append(row)
+    ordered, waiting = [], children[""]
+    while waiting:
+        ordered.append(waiting.pop())
+        waiting += children.get(ordered[-1][0], ())
+    return pd.DataFrame(ordered, columns=["id", "term", "definition", "parent"])
 
 
 @cache
 def _nouns() -> pd.DataFrame:
-    """Each noun under its first parent, depth first, so that any first rows make a taxonomy."""
-    children: dict[object, list] = {}
-    for synset in open_wordnet().all_synsets("n"):
-        children.setdefault(next(iter(parents(synset)), None), []).append(synset)
-    rows, waiting = [], [(root, "") for root in children[None]]
-    while waiting:
-        synset, parent = waiting.pop()
-        rows.append((synset.name(), terms_of(synset)[0], synset.definition(), parent))
-        waiting += [(child, synset.name()) for child in children.get(synset, ())]
-    return pd.DataFrame(rows, columns=["id", "term", "definition", "parent"])
+    return _depth_first(
+        (one.name(), terms_of(one)[0], one.definition(), above[0].name() if above else "")
+        for one in open_wordnet().all_synsets("n")
+        for above in [list(parents(one))]
+    )
+
+
+def concepts_of(file: str, language: str) -> pd.DataFrame:
+    """As `taxonomy`, but all of a file's concepts that have a name in that language."""
+    tree = next(translations(file, language))
+    first = {child: tree.concepts[parent].id for child, parent in tree.edges[::-1].tolist()}
+    return _depth_first(
+        (one.id, one.term, one.definition, first.get(index, ""))
+        for index, one in enumerate(tree.concepts)
+    )
 
 
 def taxonomy(size: int) -> pd.DataFrame:
     return _nouns()[:size]
-
-
-def new_terms(count: int, *, after: int) -> pd.DataFrame:
-    """Terms that `taxonomy(after)` lacks."""
-    return _nouns()[after : after + count].drop(columns="parent")
 
 
 def labelled_pairs(count: int, *, terms: int, seed: int = 0) -> pd.DataFrame:

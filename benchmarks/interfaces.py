@@ -24,7 +24,7 @@ def python(job: str, *flags: str) -> Callable[[], object]:
     if job == "train":
         import_module("taxorel_tf.training.networks")
         return partial(taxorel_tf.train, **given | {"epochs": int(given["epochs"])})
-    model = taxorel_tf.load(*filter(None, [given.pop("checkpoint", None)]))
+    model = taxorel_tf.load(given.pop("checkpoint", None), language=given.pop("language", None))
     model.predict([("zebra", "equine")])
     return partial(getattr(taxorel_tf, job), **given, checkpoint=model)
 

@@ -1,10 +1,9 @@
 """Time the shipped model through each interface and beside its peers; print Markdown tables.
 
-Nothing is cached but the index of WordNet. Run it with nothing else running.
+Nothing is cached but the index of WordNet and the multilingual backbone. Let nothing else run.
 """
 
 import json
-import shutil
 import sys
 import tempfile
 import time
@@ -25,15 +24,16 @@ from taxorel_tf.models.encoder_inputs import EncoderInputs
 from taxorel_tf.storage import cache_folder
 
 TEXTS = 4000
-# Pairs or new terms, and the terms of the vocabulary or taxonomy.
-SIZES = {"small": (100, 200), "large": (10_000, 3000)}
+# A small and a large input of each kind.
+PAIRS, CONCEPTS = (100, 10_000), (200, 3000)
 
 Row = list[str]
+Flags = dict[str, object]
 
 
 class Bench:
-    def __init__(self, scratch: Path, peer_python: str) -> None:
-        self.scratch, self.peer_python = scratch, peer_python
+    def __init__(self, scratch: Path, peer_python: str, translated: str | None) -> None:
+        self.scratch, self.peer_python, self.translated = scratch, peer_python, translated
         taxorel_tf.predict([("oak", "tree")])  # makes the index
 
     def file(self, name: str, table: pd.DataFrame) -> Path:
@@ -42,8 +42,8 @@ class Bench:
 
     def uncached(self, *command: object) -> Run:
         cache = tempfile.mkdtemp(dir=self.scratch)
-        for index in cache_folder().glob("wordnet-*"):
-            shutil.copy(index, cache)
+        for kept in (*cache_folder().glob("wordnet-*"), *cache_folder().glob("backbones")):
+            Path(cache, kept.name).symlink_to(kept)
         return timed(*command, environment={"TAXOREL_CACHE": cache, "TAXOREL_STATE_CACHE": ""})
 
     def peer(self, terms: pd.DataFrame, back_end: str = "defaults") -> Run:
@@ -93,10 +93,10 @@ def encoding(bench: Bench) -> None:
     seconds["taxorel"] = time.perf_counter() - started
 
     sides = {side: terms[number::2].to_numpy().T[1:3] for number, side in enumerate("xy")}
-    pairs = {
+    columns = {
         f"{side}{c}": sides[side][n] for side in "xy" for n, c in enumerate(("", "_definition"))
     }
-    served = timed(*INTERFACES, "served", export(bench), bench.file("texts", pd.DataFrame(pairs)))
+    served = timed(*INTERFACES, "served", export(bench), bench.file("texts", pd.DataFrame(columns)))
     seconds["taxorel's SavedModel"] = served.reported["seconds"]
 
     arrays = model.checkpoint.learned.arrays.items()
@@ -118,38 +118,61 @@ def export(bench: Bench) -> Path:
     return bench.scratch / "export/1"
 
 
-def jobs(bench: Bench) -> None:
+def job_row(bench: Bench, job: str, what: str, operands: Flags, flags: Flags) -> Row:
+    """The command finds the input's language by itself. Python is told, to load the model first."""
+    as_operands, as_flags = (
+        [f"--{name}={value}" for name, value in given.items()] for given in (operands, flags)
+    )
+    told = [flag for flag in as_flags if not flag.startswith("--language")]
+    command = bench.uncached(*TAXOREL, job, *operands.values(), *told)
+    python = bench.uncached(*INTERFACES, "python", job, *as_operands, *as_flags)
+    return [f"`{job}`", what, cell(command), cell(python, python.reported["seconds"])]
+
+
+def pairs(bench: Bench) -> None:
     def rows(count: int, size: int) -> Iterator[Row]:
-        pairs = bench.file("pairs", inputs.labelled_pairs(count, terms=size))
+        file = bench.file("pairs", inputs.labelled_pairs(count, terms=size))
         val = bench.file("val", inputs.labelled_pairs(count // 10, terms=size, seed=1))
-        tree = bench.file("taxonomy", inputs.taxonomy(size))
-        candidates = bench.file("candidates", inputs.taxonomy(size).drop(columns="parent"))
-        terms = bench.file("terms", inputs.new_terms(count // 10, after=size))
-        on_pairs, on_terms = (
-            f"{count:,} pairs of {size:,} terms",
-            f"{count // 10:,} in {size:,} terms",
-        )
-        trained = {"train": pairs, "val": val, "checkpoint": bench.scratch / "model", "epochs": 1}
-        for job, what, flags in (
-            ("predict", on_pairs, {"pairs": pairs}),
-            ("evaluate", on_pairs, {"pairs": pairs, "positive": "is_a"}),
-            ("train", "the same, one epoch", trained),
-            ("audit", f"{size:,} terms", {"taxonomy": tree}),
-            ("place", on_terms, {"taxonomy": tree, "terms": terms}),
-            ("rank", on_terms, {"terms": terms, "candidates": candidates}),
-        ):
-            named = [f"--{name}={value}" for name, value in flags.items()]
-            command = bench.uncached(*TAXOREL, job, *(f.removeprefix("--taxonomy=") for f in named))
-            others = [bench.uncached(*INTERFACES, "python", job, *named)]
-            if job == "predict":
-                others.append(timed(*INTERFACES, "served", export(bench), pairs))
-            cells = [cell(command), *(cell(run, run.reported["seconds"]) for run in others), ""]
-            yield [f"`{job}`", what, *cells[:3]]
+        what = f"{count:,} pairs of {size:,} terms"
+        served = timed(*INTERFACES, "served", export(bench), file)
+        predicted = job_row(bench, "predict", what, {}, {"pairs": file})
+        yield [*predicted, cell(served, served.reported["seconds"])]
+        trained = {"train": file, "val": val, "checkpoint": bench.scratch / "model", "epochs": 1}
+        for job, flags in (("evaluate", {"pairs": file, "positive": "is_a"}), ("train", trained)):
+            yield [*job_row(bench, job, what, {}, flags), ""]
 
     show(
-        "Jobs: seconds (peak MB)",
+        "Jobs on pairs: seconds (peak MB)",
         ["Job", "Input", "Command, whole process", "Python", "SavedModel"],
-        [row for size in SIZES.values() for row in rows(*size)],
+        [row for count, size in zip(PAIRS, CONCEPTS, strict=True) for row in rows(count, size)],
+    )
+
+
+def taxonomies(bench: Bench) -> None:
+    def rows(concepts: pd.DataFrame, size: int, language: str) -> Iterator[Row]:
+        flat, new, what = concepts.drop(columns="parent"), size // 10, f"{size:,} terms"
+        tree, glossary = bench.file("tree", concepts[:size]), bench.file("glossary", flat[:size])
+        terms = bench.file("terms", flat[size : size + new])
+        source = bench.file("source", concepts[: size // 3].drop(columns="definition"))
+        jobs: list[tuple[str, str, Flags, Flags]] = [
+            ("audit", what, {"taxonomy": tree}, {}),
+            ("place", f"{new:,} into {what}", {"taxonomy": tree}, {"terms": terms}),
+            ("rank", f"{new:,} against {what}", {}, {"terms": terms, "candidates": glossary}),
+            ("map", f"{size // 3:,} names onto {what}", {"source": source, "target": tree}, {}),
+            ("build", what, {"terms": glossary}, {}),
+        ]
+        for job, title, operands, flags in jobs:
+            yield [language, *job_row(bench, job, title, operands, flags | {"language": language})]
+
+    languages = {"en": inputs.taxonomy(2 * max(CONCEPTS))}
+    if bench.translated:
+        language, _, file = bench.translated.partition("=")
+        languages[language] = inputs.concepts_of(file, language)
+        taxorel_tf.load(language=language).predict([("a", "b")])  # gets the backbone
+    show(
+        "Jobs on taxonomies: seconds (peak MB)",
+        ["Language", "Job", "Input", "Command, whole process", "Python"],
+        [row for tag, table in languages.items() for n in CONCEPTS for row in rows(table, n, tag)],
     )
 
 
@@ -188,12 +211,12 @@ def bulk(bench: Bench) -> None:
     )
 
 
-PARTS = {part.__name__: part for part in (start, encoding, jobs, audit, bulk)}
+PARTS = {part.__name__: part for part in (start, encoding, pairs, taxonomies, audit, bulk)}
 
 
 def main(flags: Namespace) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(Path(scratch), flags.peer_python)
+        bench = Bench(Path(scratch), flags.peer_python, flags.translated)
         for name in flags.parts:
             PARTS[name](bench)
 
@@ -201,5 +224,6 @@ def main(flags: Namespace) -> None:
 if __name__ == "__main__":
     parser = Parser(description=__doc__)
     parser.add_argument("--peer_python", required=True, help="a Python with sentence-transformers")
+    parser.add_argument("--translated", metavar="TAG=FILE", help="a taxonomy in another language")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     run_main(main, parser)

@@ -117,7 +117,10 @@ experiment_speed() {
         python -m venv data/peers
         data/peers/bin/pip install --quiet 'sentence-transformers[onnx]'
     fi
-    python benchmarks/speed.py --peer_python="${PEER_PYTHON:-data/peers/bin/python}"
+    local german=$data/corpus/wikidata_classes.tsv.gz
+    [ -e "$german" ] || german=''
+    python benchmarks/speed.py --peer_python="${PEER_PYTHON:-data/peers/bin/python}" \
+        ${german:+--translated="de=$german"}
     OMP_NUM_THREADS=1 TF_NUM_INTRAOP_THREADS=1 TF_NUM_INTEROP_THREADS=1 \
         python benchmarks/exports.py --peer_python="${PEER_PYTHON:-data/peers/bin/python}" \
         --pairs="$data/pairs/root09/val.tsv"
