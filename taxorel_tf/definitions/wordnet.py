@@ -10,6 +10,8 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Collection
 from contextlib import closing
+from functools import cache
+from itertools import zip_longest
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
@@ -20,7 +22,7 @@ from taxorel_tf.language.text import lookup_key
 from taxorel_tf.storage import cache_folder, replacing
 
 # Rename the index when its layout or `lookup_key` changes.
-_INDEX_NAME = "wordnet-3.0-index-1.sqlite"
+_INDEX_NAME = "wordnet-3.0-index-2.sqlite"
 # Tag, file name, inflections, and the gap at which its senses take their turn among the others.
 PARTS_OF_SPEECH: tuple[tuple[str, str, Rules, int], ...] = (
     ("n", "noun", PLURAL, 1),
@@ -28,7 +30,7 @@ PARTS_OF_SPEECH: tuple[tuple[str, str, Rules, int], ...] = (
     ("a", "adj", (), 2),
     ("r", "adv", (), 4),
 )
-_SENSES = "SELECT key, gloss FROM senses JOIN glosses ON synset = id"
+_SENSES = "senses JOIN glosses ON synset = id"
 
 
 class WordNet:
@@ -40,16 +42,16 @@ class WordNet:
     name = "wordnet"
 
     def definitions(self, terms: Collection[str]) -> dict[str, list[str]]:
-        keys = {term: lookup_key(term) for term in terms}
-        found = self._select(
-            f"{_SENSES} WHERE key IN (SELECT value FROM json_each(?)) ORDER BY key, rank",
-            json.dumps(list(keys.values())),
-        )
-        return {term: found[key] for term, key in keys.items() if key in found}
+        return self._look_up("gloss", terms)
+
+    def lineages(self, terms: Collection[str]) -> dict[str, list[list[int]]]:
+        """For each noun sense of each term: its number, and then those of all its hypernyms."""
+        found = self._look_up("lineage", terms).items()
+        return {term: [json.loads(one) for one in senses if one] for term, senses in found}
 
     def entries(self, max_senses: int) -> dict[str, list[str]]:
         """The whole dictionary, by `text.lookup_key`."""
-        return self._select(f"{_SENSES} WHERE rank < ? ORDER BY key, rank", max_senses)
+        return self._select("gloss", "rank < ?", max_senses)
 
     @staticmethod
     def is_installed() -> bool:
@@ -58,7 +60,14 @@ class WordNet:
 
         return (cache_folder() / _INDEX_NAME).exists() or installed_root() is not None
 
-    def _select(self, query: str, parameter: object) -> dict[str, list[str]]:
+    def _look_up(self, column: str, terms: Collection[str]) -> dict[str, list[str]]:
+        keys = {term: lookup_key(term) for term in terms}
+        among = "key IN (SELECT value FROM json_each(?))"
+        found = self._select(column, among, json.dumps(list(keys.values())))
+        return {term: found[key] for term, key in keys.items() if key in found}
+
+    def _select(self, column: str, condition: str, parameter: object) -> dict[str, list[str]]:
+        query = f"SELECT key, {column} FROM {_SENSES} WHERE {condition} ORDER BY key, rank"
         index = cache_folder() / _INDEX_NAME
         try:
             return _grouped(index, query, parameter)
@@ -85,14 +94,15 @@ def _build_index(index: Path) -> None:
     logging.getLogger(__name__).info("Indexing WordNet, once, into %s", index)
     with reading(reader.root, WordNetError, StopIteration, AttributeError):
         glosses, senses = glosses_and_senses(reader)
+        rows = list(zip_longest(range(len(glosses)), glosses, _noun_lineages(reader)))
     with replacing(index) as draft, closing(sqlite3.connect(draft)) as database:
         try:
             database.executescript(
                 "PRAGMA journal_mode = OFF;"
-                "CREATE TABLE glosses (id INTEGER PRIMARY KEY, gloss);"
+                "CREATE TABLE glosses (id INTEGER PRIMARY KEY, gloss, lineage);"
                 "CREATE TABLE senses (key, rank, synset, PRIMARY KEY (key, rank)) WITHOUT ROWID;"
             )
-            database.executemany("INSERT INTO glosses VALUES (?, ?)", enumerate(glosses))
+            database.executemany("INSERT INTO glosses VALUES (?, ?, ?)", rows)
             database.executemany(
                 "INSERT INTO senses VALUES (?, ?, ?)",
                 ((key, *sense) for key in sorted(senses) for sense in enumerate(senses[key])),
@@ -100,6 +110,18 @@ def _build_index(index: Path) -> None:
             database.commit()
         except sqlite3.OperationalError as error:
             raise OSError(str(error)) from error
+
+
+def _noun_lineages(reader: Any) -> list[str]:
+    """As `WordNet.lineages` has them, in JSON. The nouns are the first of the glosses."""
+    numbers = {synset: number for number, synset in enumerate(reader.all_synsets("n"))}
+
+    @cache
+    def lineage(synset: Any) -> tuple[int, ...]:
+        above = map(lineage, synset.hypernyms() + synset.instance_hypernyms())
+        return numbers[synset], *sorted(set[int]().union(*above))
+
+    return [json.dumps(lineage(synset), separators=(",", ":")) for synset in numbers]
 
 
 def glosses_and_senses(reader: Any) -> tuple[list[str], dict[str, list[int]]]:
