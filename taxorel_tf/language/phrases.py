@@ -9,7 +9,7 @@ _PARTS = frozenset(
     "part portion component section segment layer covering lining surface edge rim end tip top "  # noqa: SIM905
     "bottom side front back inside outside core centre center".split()
 )
-_NEGATIONS = "non|not|no|without|anti|pre|post|pseudo|false"
+_NEGATION = re.compile(r"\b(?:non|not|no|without|anti|pre|post|pseudo|false)")
 _OPENING_CHARACTERS = 80
 
 
@@ -33,5 +33,7 @@ def is_negation(term: str, other: str) -> bool:
     >>> is_negation("non-ferrous metal", "ferrous metal"), is_negation("noble metal", "metal")
     (True, False)
     """
+    if not _NEGATION.search(term.casefold()):
+        return False
     first = re.escape("".join(other.casefold().split()[:1]))
-    return bool(re.search(rf"\b(?:{_NEGATIONS})[- ]?{first}\b", term.casefold()))
+    return bool(re.search(rf"{_NEGATION.pattern}[- ]?{first}\b", term.casefold()))

@@ -1,6 +1,7 @@
 """A curator's labels and definitions as the plain prose that a model was trained on."""
 
 import html
+import re
 import unicodedata
 
 import regex
@@ -8,6 +9,7 @@ import regex
 _CAMEL_HUMP = regex.compile(
     r"(?<=\p{Ll}{2}|\p{Lu}\p{Ll}|\p{L}\p{Ll}\d)(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})"
 )
+_ANY_MARKUP = re.compile(r"[\[<&`*_\\]")
 _WIKI_LINK = regex.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]")
 _MARKDOWN_LINK = regex.compile(r"\[([^\[\]]*)\]\((?:https?://|/|#)[^\s()]*(?:\(\S{0,99}?\))?\)")
 _ATTRIBUTES = r"(?:\s+[\w:-]+\s*=[^<>]*+)?\s*/?>"
@@ -38,6 +40,8 @@ def strip_markup(text: str) -> str:
     >>> strip_markup("A <b>small</b> [[MediaObject]] &amp; its [cover](https://example.org).")
     'A small Media Object & its cover.'
     """
+    if not _ANY_MARKUP.search(text):
+        return unicodedata.normalize("NFC", " ".join(text.split()))
     text = _WIKI_LINK.sub(lambda link: split_camel_case(link[1]), text)
     text = _MARKDOWN_LINK.sub(r"\1", text)
     text = html.unescape(_INLINE_TAG.sub("", _BLOCK_TAG.sub(" ", text)))
