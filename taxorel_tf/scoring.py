@@ -25,7 +25,7 @@ from taxorel_tf.checkpoint.stored_model import StoredModel
 from taxorel_tf.definitions.dictionary import DefinedPairs, Dictionary
 from taxorel_tf.formats.pairs import ANSWER_COLUMNS, PAIRS, PairsLike, read_pairs
 from taxorel_tf.formats.pipes import rereadable
-from taxorel_tf.formats.tables import ROWS_A_CHUNK, read_chunks
+from taxorel_tf.formats.tables import ROWS_PER_CHUNK, read_chunks
 from taxorel_tf.language.rules import ENGLISH, Language
 from taxorel_tf.models.interface import Classified, Classifier
 from taxorel_tf.models.labels import UNREADABLE, Labels
@@ -198,8 +198,8 @@ class Model:
             nothing = Classified(np.empty((0, len(self.labels.names))))
             yield pairs, self.dictionary.define(pairs), nothing
         # Even with sixteen new senses in each row, a chunk fits in what the classifier remembers.
-        for start in range(0, len(pairs), ROWS_A_CHUNK):
-            chunk = pairs.iloc[start : start + ROWS_A_CHUNK]
+        for start in range(0, len(pairs), ROWS_PER_CHUNK):
+            chunk = pairs.iloc[start : start + ROWS_PER_CHUNK]
             defined = self.dictionary.define(chunk, self.classifier.max_senses)
             yield chunk, defined, self.classifier.classify(defined)
 

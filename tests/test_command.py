@@ -132,7 +132,7 @@ def test_a_damaged_checkpoint_is_refused(taxorel, trained, tmp_path, file, damag
 
 @pytest.fixture
 def small_chunks(monkeypatch):
-    monkeypatch.setattr("taxorel_tf.formats.tables.ROWS_A_CHUNK", 5)
+    monkeypatch.setattr("taxorel_tf.formats.tables.ROWS_PER_CHUNK", 5)
 
 
 @pytest.mark.parametrize("name", ["out.tsv", "out.csv", "out.json", "out.jsonl", None])

@@ -17,7 +17,7 @@ from taxorel_tf.definitions.glossary import Glossary
 from taxorel_tf.formats.outputs import write_chunks, write_table
 from taxorel_tf.formats.pairs import PAIRS, read_pairs
 from taxorel_tf.formats.pipes import rereadable
-from taxorel_tf.formats.tables import ROWS_A_CHUNK, read_chunks
+from taxorel_tf.formats.tables import ROWS_PER_CHUNK, read_chunks
 
 CLEAN = [["null", "NA", "007"], ["oak, red", "1e5", "is_a"]]
 
@@ -250,12 +250,12 @@ def test_accents_and_line_ends_have_one_spelling(tmp_path):
 
 
 def test_chunks_keep_row_numbers_and_one_rule_for_quotes(tmp_path):
-    text = 'x\ty\n\n"oak"\ttree\n' + "elm\ttree\n" * ROWS_A_CHUNK + '"open\tdoor\n'
+    text = 'x\ty\n\n"oak"\ttree\n' + "elm\ttree\n" * ROWS_PER_CHUNK + '"open\tdoor\n'
     whole = read(tmp_path, text)
     first, last = read_chunks(tmp_path / "pairs.csv", PAIRS)
     assert first["x"][3] == '"oak"'
-    assert last["x"].to_dict() == {ROWS_A_CHUNK + 3: "elm", ROWS_A_CHUNK + 4: '"open'}
-    assert (len(whole), whole.attrs) == (ROWS_A_CHUNK + 2, last.attrs)
+    assert last["x"].to_dict() == {ROWS_PER_CHUNK + 3: "elm", ROWS_PER_CHUNK + 4: '"open'}
+    assert (len(whole), whole.attrs) == (ROWS_PER_CHUNK + 2, last.attrs)
 
 
 def test_long_cells_make_short_chunks(tmp_path):

@@ -15,7 +15,7 @@ import pandas as pd
 from taxorel_tf.checkpoint import SHIPPED
 from taxorel_tf.definitions.glossary import Glossary
 from taxorel_tf.errors import TaxorelError, reading
-from taxorel_tf.formats.tables import ROWS_A_CHUNK
+from taxorel_tf.formats.tables import ROWS_PER_CHUNK
 from taxorel_tf.language.identification import identify
 from taxorel_tf.language.rules import Language
 from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
@@ -88,7 +88,7 @@ def _sample(concepts: Sequence[Concept]) -> list[Concept]:
 
 def _sample_of_pairs(pairs: pd.DataFrame) -> list[Concept]:
     """Of the first chunk alone, so that a file gives one answer whether it is streamed or not."""
-    first = pairs.iloc[:ROWS_A_CHUNK]
+    first = pairs.iloc[:ROWS_PER_CHUNK]
     sides: dict[tuple[str, str], None] = {}
     for side in "xy":
         terms, column = first[side].tolist(), f"{side}_definition"

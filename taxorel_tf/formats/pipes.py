@@ -11,7 +11,6 @@ from typing import IO, AnyStr
 
 from taxorel_tf.errors import TaxorelError, reading
 from taxorel_tf.formats.limits import MAX_FILE_BYTES, expansion_limit
-from taxorel_tf.formats.packed import UNPACKERS as UNPACKERS
 from taxorel_tf.formats.packed import compression_of, open_packed, unpacked_name
 from taxorel_tf.storage import PathLike
 

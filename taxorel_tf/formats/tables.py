@@ -20,7 +20,7 @@ from taxorel_tf.formats.rows import BadRow, OnBadRow, is_filled, open_rows, refu
 from taxorel_tf.formats.workbooks import UNSAVED, UNSAVED_PROBLEM, Row, is_workbook
 from taxorel_tf.storage import PathLike
 
-ROWS_A_CHUNK = 10_000
+ROWS_PER_CHUNK = 10_000
 _CHARACTERS_PER_CHUNK = 2**24
 
 
@@ -143,7 +143,7 @@ def _chunked(rows: Iterator[Row]) -> Iterator[list[Row]]:
     chunk: list[Row] = []
     characters = 0
     for row in rows:
-        if len(chunk) == ROWS_A_CHUNK or characters > _CHARACTERS_PER_CHUNK:
+        if len(chunk) == ROWS_PER_CHUNK or characters > _CHARACTERS_PER_CHUNK:
             yield chunk
             chunk, characters = [], 0
         chunk.append(row)
