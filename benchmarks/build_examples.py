@@ -5,13 +5,14 @@ at times with synonyms, strangers, several trees, or no tree at all.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
+from audit_tasks import read_tsv
 from trees import Tree, bansal_trees, read_tree
 
 from taxorel_tf.definitions.wordnet import WordNet
@@ -65,6 +66,19 @@ def training_trees(data: Path) -> list[tuple[Tree, str]]:
         english += [read_tree(data, name).part(n, random) for n in random.integers(15, 130, count)]
     english += [read_tree(data, name).part(n, random) for name, n in _LARGE_LISTS.items()]
     return [(tree, "en") for tree in english]
+
+
+def trees_in(data: Path, languages: Sequence[str]) -> list[tuple[Tree, str]]:
+    """Parts of each source in the corpus that has one of those languages."""
+    random, listed = np.random.default_rng(3), read_tsv(data / "corpus/SOURCES.tsv")
+    return [
+        (read_tree(data, f"corpus/{name}", language).part(size, random), language)
+        for language in languages
+        for name, tags in listed[["name", "languages"]].to_numpy()
+        if language in tags.split("|")
+        # Wordnets and Wikidata have the everyday words, which are the hardest with no definition.
+        for size in random.integers(10, 60, 9 if name.startswith(("wordnet", "wikidata")) else 3)
+    ]
 
 
 def as_users_have_them(

@@ -1,4 +1,8 @@
-"""Fits the networks of `build` to a checkpoint's model, and writes its curation/build.json."""
+"""Fits the networks of `build` to a checkpoint's model, and writes its curation/build.json.
+
+With --languages, the model keeps the English model's networks, which build better trees than any
+fitted to lists in those languages. It gets one more round, which is fitted to such lists.
+"""
 
 import argparse
 from dataclasses import replace
@@ -11,11 +15,13 @@ from build_examples import (
     as_users_have_them,
     other_definitions,
     training_trees,
+    trees_in,
 )
 from encoders import Encoders
 from trees import Tree
 
-from taxorel_tf.checkpoint.curation import write_curation
+from taxorel_tf.checkpoint import SHIPPED
+from taxorel_tf.checkpoint.curation import read_curation, write_curation
 from taxorel_tf.curation.build.pairs import TermPairs
 from taxorel_tf.curation.build.parents import ParentOptions
 from taxorel_tf.curation.build.senses import SenseOptions, listed_senses, senses_in_context
@@ -29,9 +35,11 @@ from taxorel_tf.taxonomy.concepts import Concept
 
 SETTINGS = {"units": 32, "members": 2, "epochs": 8, "decay": 0.5}
 SENSE_SETTINGS = {"units": 16, "members": 2, "epochs": 20, "decay": 0.5}
+LAST_SETTINGS = {"units": 16, "members": 2, "epochs": 8, "decay": 2}
 _ROUNDS, _AMBIGUOUS_LISTS = 3, 140
 # A wrong join loses a concept, where a missed one only leaves two side by side.
 THRESHOLDS = {"synonym": 0.75, "synonym_margin": 0.03, "root_odds": 3}
+THRESHOLDS |= {"weak_score": 0.4, "weak_fit": 0.5}
 
 
 def encode_all(trees: list[tuple[Tree, str]], encoders: Encoders) -> None:
@@ -87,13 +95,16 @@ def weight_of(example: Example) -> float:
     return (30 / len(example.tree.parents)) ** 0.4
 
 
+def thresholds_of(encoders: Encoders) -> dict[str, float]:
+    return THRESHOLDS | {"same_sense": encoders.fitted["place"]["thresholds"]["same_sense"]}
+
+
 def fit(checkpoint: Path, data: Path) -> dict:
     encoders = Encoders(checkpoint)
     trees = training_trees(data)
     ambiguous = list(ambiguous_lists(data, _AMBIGUOUS_LISTS))
     encode_all(trees + [(tree, "en") for tree in ambiguous], encoders)
-    same_sense = encoders.fitted["place"]["thresholds"]["same_sense"]
-    fitted = encoders.fitted["build"] = {"thresholds": THRESHOLDS | {"same_sense": same_sense}}
+    fitted = encoders.fitted["build"] = {"thresholds": thresholds_of(encoders)}
     defined = {id(one): one for one, own in trees if own == "en" and one.concepts[-1].definition}
     fitted["senses"] = fit_senses([*defined.values(), *ambiguous], encoders())
     examples = list(as_users_have_them(trees, other_definitions(data, trees)))
@@ -103,9 +114,26 @@ def fit(checkpoint: Path, data: Path) -> dict:
     return fitted | {"parents": fit_rounds(options, rights, weights, _ROUNDS, **SETTINGS)}
 
 
+def adapt(checkpoint: Path, data: Path, languages: list[str]) -> dict:
+    encoders, trees = Encoders(checkpoint), trees_in(data, languages)
+    fitted = read_curation(SHIPPED)["build"] | {"thresholds": thresholds_of(encoders)}
+    encoders.fitted["build"] = fitted
+    encode_all(trees, encoders)
+    examples = list(as_users_have_them(trees, {}))
+    options, rights, _ = zip(*(weighed(one, encoders) for one in examples), strict=True)
+    weights = list(map(weight_of, examples))
+    rounds = fit_rounds(options, rights, weights, 1, after=fitted["parents"], **LAST_SETTINGS)
+    return fitted | {"parents": rounds}
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--checkpoint", type=Path, required=True)
     parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--languages", nargs="+", metavar="TAG", help="of corpus/")
     flags = parser.parse_args()
-    write_curation({"build": fit(flags.checkpoint, flags.data)}, flags.checkpoint)
+    if flags.languages:
+        fitted = adapt(flags.checkpoint, flags.data, flags.languages)
+    else:
+        fitted = fit(flags.checkpoint, flags.data)
+    write_curation({"build": fitted}, flags.checkpoint)

@@ -80,6 +80,12 @@ def test_the_output_reads_back_as_the_same_taxonomy(model, tmp_path, suffix):
     assert [one.synonyms for one in tree.concepts if one.synonyms] == [("Boats",)]
 
 
+def test_a_leaf_that_fits_far_worse_than_the_rest_is_attached_only_under_a_given_root(model):
+    trees = ["tree", "oak", "maple", "red oak", "conifer", "pine", "Scots pine", "spanner"]
+    assert parents_in(taxorel_tf.build(trees, checkpoint=model))["spanner"] == ""
+    assert parents_in(taxorel_tf.build(trees, root="tree", checkpoint=model))["spanner"] != ""
+
+
 def test_the_order_of_the_rows_changes_no_edge(model):
     assert parents_in(taxorel_tf.build(glossary()[::-1], checkpoint=model)) == PARENTS
 

@@ -70,7 +70,10 @@ def build_taxonomy(terms: Sequence[Concept], encoder: Encoder, root: int = NONE)
 
     weighed = pd.DataFrame({"child": read[options.child], "parent": read[options.parent]})
     weighed["score"] = shares
-    edges = weighed.iloc[chosen].query(f"parent != {NONE}")
+    chosen = chosen[options.parent[chosen] != NONE]
+    if root == NONE and len(chosen):
+        chosen = chosen[~_are_strangers(options, shares, chosen, fitted["thresholds"])]
+    edges = weighed.iloc[chosen]
     stands_for, parent = np.arange(len(terms)), np.full(len(terms), NONE)
     score = np.full(len(terms), np.nan)
     stands_for[readable] = read[joined]
@@ -80,6 +83,16 @@ def build_taxonomy(terms: Sequence[Concept], encoder: Encoder, root: int = NONE)
     return Built(
         terms, senses, stands_for, parent, score, readable, best_parents(likely, _ALTERNATIVES)
     )
+
+
+def _are_strangers(
+    options: ParentOptions, shares: np.ndarray, rows: np.ndarray, thresholds: dict[str, float]
+) -> np.ndarray:
+    """Which edges only attach a leaf, with a low score and a much worse fit than the list's."""
+    fit = options.features["fit"][rows]
+    is_weak = fit < thresholds["weak_fit"] * max(0, np.median(fit))
+    is_weak &= shares[rows] < thresholds["weak_score"]
+    return is_weak & ~np.isin(options.child[rows], options.parent[rows])
 
 
 def _edge_scores(options: ParentOptions, shares: np.ndarray, root_odds: float) -> np.ndarray:

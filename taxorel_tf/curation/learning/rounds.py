@@ -40,9 +40,11 @@ def fit_rounds(
     rights: Sequence[np.ndarray],
     weights: Sequence[float],
     count: int,
+    *,
+    after: Sequence[dict[str, Any]] = (),
     **settings: Any,
 ) -> list[dict[str, Any]]:
-    """The networks for `choose`. `rights` mark each example's right rows."""
+    """The networks for `choose`: those of `after`, and `count` more. `rights` mark right rows."""
     offsets = np.cumsum([0, *(one.child.max() + 1 for one in examples)])
     child = np.concatenate([one.child + at for one, at in zip(examples, offsets, strict=False)])
     sizes = [len(one.child) for one in examples]
@@ -53,8 +55,10 @@ def fit_rounds(
         rows = teaching[rows]
         return choice_loss(child[rows], is_right[rows], weight[rows])
 
-    rounds: list[dict[str, Any]] = []
-    shares: Sequence[np.ndarray | None] = [None] * len(examples)
+    rounds = list(after)
+    shares: Sequence[np.ndarray | None] = [
+        choose(one, after) if after else None for one in examples
+    ]
     for _ in range(count):
         seen = stacked(list(map(_seen, examples, shares)))
         table = as_table({name: values[teaching] for name, values in seen.items()})
