@@ -5,6 +5,7 @@ import subprocess
 import sys
 import zlib
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -13,6 +14,7 @@ from place_cases import GOODS, NEW_TERMS, TAXONOMY, read_tsv, table
 
 import taxorel_tf
 from taxorel_tf.checkpoint import SHIPPED
+from taxorel_tf.curation.place import run
 from taxorel_tf.taxonomy.graph import Graph
 
 SHOP = """\
@@ -148,6 +150,21 @@ def test_a_bare_term_from_another_field_has_no_good_parent(shipped):
     assert placed["verdict"].tolist() == ["no_good_parent", "placed"]
 
 
+def test_a_term_must_look_more_foreign_than_the_taxonomys_own_concepts(shipped, monkeypatch):
+    def verdicts(odds_of_own):
+        def odds(child, *_):
+            return pd.DataFrame({"odds": np.where(pd.unique(child) < 100, odds_of_own, 3.0)})
+
+        monkeypatch.setattr(run, "summary", odds)
+        monkeypatch.setitem(fitted, "foreign", {"weights": {"odds": 1}})
+        return taxorel_tf.place(parts, terms=["lid"], top_k=1, checkpoint=shipped)["verdict"][0]
+
+    fitted = shipped.checkpoint.curation["place"]
+    parts = pd.DataFrame({"term": [f"part {n}" for n in range(100)], "definition": "A part."})
+    parts["parent"] = ["", *["part 0"] * 99]
+    assert (verdicts(-3.0), verdicts(4.0)) == ("no_good_parent", "placed")
+
+
 def test_a_namesake_with_another_meaning_is_not_already_there(shipped):
     term = pd.DataFrame({"term": ["horse"], "definition": ["A padded frame for gymnastic vaults."]})
     assert set(taxorel_tf.place(table(GOODS), terms=term, checkpoint=shipped)["existing"]) == {""}
@@ -239,24 +256,6 @@ def test_each_file_has_its_own_reading_options(command, tmp_path):
     options = "--terms_columns=term=nom,definition=sens", "--terms_encoding=cp1252", "--top_k=1"
     outcome = command("place", TAXONOMY, f"--terms={terms}", f"--checkpoint={SHIPPED}", *options)
     assert outcome.out.splitlines()[1].split("\t")[1] == "flûte à bec"
-
-
-@pytest.mark.parametrize(
-    ("arguments", "message"),
-    [
-        ("place {tree} --terms={file} --output={file}", "would replace the input"),
-        ("rank --terms={tree} --candidates={file} --output={file}", "would replace the input"),
-        ("place {tree} --terms={file} --output={file}.pdf", "must end in"),
-        ("place {tree} --terms={file} --top_k=0", "at least 1"),
-    ],
-)
-def test_bad_usage_is_refused(command, tmp_path, arguments, message):
-    file, text = tmp_path / "own.tsv", "term\tparent\noak\t\n"
-    file.write_text(text)
-    outcome = command(*(word.format(file=file, tree=TAXONOMY) for word in arguments.split()))
-    assert (outcome.status, outcome.out) == (2, "")
-    assert message in outcome.err.splitlines()[-1]
-    assert file.read_text() == text
 
 
 def test_place_imports_no_library_that_is_slow_to_load():

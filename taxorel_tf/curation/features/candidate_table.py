@@ -25,6 +25,9 @@ class CandidateTable:
     pairs: pd.DataFrame
     features: pd.DataFrame
 
+    def __getitem__(self, is_kept: np.ndarray) -> "CandidateTable":
+        return CandidateTable(self.pairs[is_kept], self.features[is_kept])
+
 
 def candidate_table(
     encoded: EncodedTaxonomy,

@@ -54,7 +54,6 @@ class Candidates:
         # Unlike the centred `meaning`, this means the same in any taxonomy.
         described = encoded.descriptions.rows(children=child, parents=parent)
         columns["cosine"] = cosines(encoded.encodings["meaning"], child, described)
-        # `fit` without the part that only matches tokens, if the model has one.
-        lower, upper = (role[:, : encoded.likeness.shape[1]] for role in encoded.roles.values())
+        lower, upper = map(encoded.encoder.kinds, encoded.roles.values())
         columns["fit of kinds"] = cosines(lower, child, described, upper)
         return pairs, pd.concat([common, as_table(columns, pairs.index)], axis=1)

@@ -16,9 +16,10 @@ from taxorel_tf.curation.features.text import relation_probabilities
 from taxorel_tf.curation.learning.network import Network
 from taxorel_tf.curation.matrices import cosines
 from taxorel_tf.curation.place.candidates import Candidates
+from taxorel_tf.curation.place.usual_scores import usual_highest
 from taxorel_tf.taxonomy.concepts import Concept
 
-_COMPARED, _OWN_CONCEPTS = 3, 200
+_COMPARED = 3
 _MARGINS, _LOOKED_UP = ["by name", "by text"], ("wordnet", "term")
 _SPACE_IN_WORDS = re.compile(r"(?<=[^\W\d]{2}) (?=[^\W\d]{2})")
 
@@ -54,8 +55,8 @@ def namesakes(
 class Synonyms:
     """Finds the candidate that says the same as a term under another name.
 
-    `examples` is a candidate table of the taxonomy's own concepts. Where many of those look like
-    synonyms of one another, as names made from one template do, a term must look more so.
+    `examples` are `own_concepts`. Where many of those look like synonyms of one another, as names
+    made from one template do, a term must look more so.
     """
 
     def __init__(self, candidates: Candidates, examples: CandidateTable) -> None:
@@ -75,14 +76,8 @@ class Synonyms:
     @cached_property
     def _usual_margins(self) -> pd.Series:
         """Those that hardly any of the taxonomy's own concepts exceed, or 0."""
-        child, hashes = self._examples.pairs["child"], self._candidates.encoded.hashes
-        children = child.unique()
-        is_drawn = child.isin(children[hashes[children].argsort(kind="stable")[:_OWN_CONCEPTS]])
-        drawn = CandidateTable(self._examples.pairs[is_drawn], self._examples.features[is_drawn])
-        best = self._margins(drawn).groupby("child")[_MARGINS].max().clip(lower=0)
-        # Even a small taxonomy may hold two concepts that really are one.
-        allowed = 2 + int(self._thresholds["own_synonyms"] * len(best))
-        return pd.Series({name: max(sorted(best[name])[:-allowed], default=0) for name in best})
+        best = self._margins(self._examples).groupby("child")[_MARGINS].max().clip(lower=0)
+        return best.apply(usual_highest, share=self._thresholds["own_synonyms"])
 
     def _margins(self, table: CandidateTable) -> pd.DataFrame:
         """Each child's closest pairs, with how far above its threshold each test puts them."""

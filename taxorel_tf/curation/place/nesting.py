@@ -29,10 +29,8 @@ def likely_nestings(
     `leaders` has the new terms that may be children, each with its best few parents.
     """
     fitted = candidates.encoded.encoder.fitted["place"]
-    network, tried = (
-        Network.from_json(fitted["nesting"]),
-        triples(candidates.encoded, firsts, leaders),
-    )
+    network = Network.from_json(fitted["nesting"])
+    tried = triples(candidates.encoded, firsts, leaders)
     scores = [
         network(nesting_features(candidates, tried[block]))
         for block in blocks(len(tried), _TRIPLES_PER_BLOCK)

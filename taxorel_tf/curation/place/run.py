@@ -16,6 +16,7 @@ from taxorel_tf.curation.place.duplicates import Synonyms, namesakes
 from taxorel_tf.curation.place.nesting import likely_nestings
 from taxorel_tf.curation.place.ranking import LocalRanker, blend_features, summary
 from taxorel_tf.curation.place.table import best_parents, placements_table
+from taxorel_tf.curation.place.usual_scores import own_concepts, usual_highest
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.models.labels import UNREADABLE
 from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
@@ -23,6 +24,8 @@ from taxorel_tf.taxonomy.ordering import in_order_of_id
 
 LEADERS = 3
 _EXAMPLES, _TERMS_PER_BLOCK = 2000, 2000
+# The share of a taxonomy's own concepts that may look more foreign than a term that is called so.
+_OWN_FOREIGN = 0.05
 
 
 def place_terms(
@@ -65,22 +68,28 @@ def _ranked(
 ) -> tuple[pd.DataFrame, pd.Series, pd.Series]:
     """The best `count` pairs of each new row, its verdict, and the concept that it may be."""
     encoded, fitted = candidates.encoded, candidates.encoded.encoder.fitted["place"]
-    examples, thresholds = (
-        candidates.table(encoded.sample_of_children(_EXAMPLES)),
-        fitted["thresholds"],
-    )
-    ranker = LocalRanker(examples, encoded.relatives["grandparent"], Rule(**fitted["ranker"]))
-    network, synonyms = Network.from_json(fitted["network"]), Synonyms(candidates, examples)
+    thresholds, network = fitted["thresholds"], Network.from_json(fitted["network"])
     blend, foreign = Rule(**fitted["blend"]), Rule(**fitted["foreign"])
+    examples = candidates.table(encoded.sample_of_children(_EXAMPLES))
+    ranker = LocalRanker(examples, encoded.relatives["grandparent"], Rule(**fitted["ranker"]))
+
+    def scored(table: CandidateTable) -> tuple[np.ndarray, np.ndarray]:
+        """Each pair's score, and each child's chance of being from another field."""
+        child, features = table.pairs["child"].to_numpy(), ranker.features(table)
+        scores = blend(blend_features(network(features), features))
+        return scores, expit(foreign(summary(child, features, scores)))
+
+    own = own_concepts(examples, encoded.hashes)
+    synonyms = Synonyms(candidates, own)
+    # Among a few spare parts, say, no name is much like another.
+    usual = usual_highest(scored(own)[1], _OWN_FOREIGN, odd=1) if len(own.pairs) else 0
     verdicts, twins = pd.Series(UNREADABLE, encoded.new_rows), same
     readable = encoded.new_rows[encoded.readable[encoded.new_rows]]
     parts = [pd.DataFrame({"child": readable[:0], "parent": readable[:0], "score": np.zeros(0)})]
     for block in blocks(len(readable), _TERMS_PER_BLOCK):
         table = without_namesakes(candidates.table(readable[block], at_least=count + 1), same)
-        child, features = table.pairs["child"].to_numpy(), ranker.features(table)
-        scores = blend(blend_features(network(features), features))
-        asked, stray = pd.unique(child), expit(foreign(summary(child, features, scores)))
-        is_foreign = stray >= thresholds["foreign"]
+        child, (scores, stray) = table.pairs["child"].to_numpy(), scored(table)
+        asked, is_foreign = pd.unique(child), (stray >= thresholds["foreign"]) & (stray > usual)
         verdicts[asked] = np.where(is_foreign, "no_good_parent", "placed")
 
         # Curators now and then choose what no ranker expects, so no parent is ever certain.
@@ -96,8 +105,7 @@ def _ranked(
 
 def without_namesakes(table: CandidateTable, same: pd.Series) -> CandidateTable:
     """A term is no kind of itself."""
-    is_other = (table.pairs["child"].map(same) != table.pairs["parent"]).to_numpy()
-    return CandidateTable(table.pairs[is_other], table.features[is_other])
+    return table[(table.pairs["child"].map(same) != table.pairs["parent"]).to_numpy()]
 
 
 def _with_new_parents(
