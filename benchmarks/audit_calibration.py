@@ -12,12 +12,13 @@ from scipy.special import expit, logit
 from taxorel_tf.curation.audit.change_scores import judged_changes
 from taxorel_tf.curation.audit.context_features import gain_features, removal_features
 from taxorel_tf.curation.audit.denials import with_denials
+from taxorel_tf.curation.audit.dictionary_check import DictionaryCheck
 from taxorel_tf.curation.audit.edge_features import compare
-from taxorel_tf.curation.audit.edge_findings import NOTES_AN_EDGE, with_levels
+from taxorel_tf.curation.audit.edge_findings import NOTES_PER_EDGE, with_levels
 from taxorel_tf.curation.audit.edge_scores import judged_absent, judged_edges
 from taxorel_tf.curation.audit.fault_rate import chance_of_fault, with_scores
 from taxorel_tf.curation.audit.judges import Judges, Thresholds
-from taxorel_tf.curation.audit.missing_edges import MISSING_AN_EDGE, proposable, worth_proposing
+from taxorel_tf.curation.audit.missing_edges import MISSING_PER_EDGE, proposable, worth_proposing
 from taxorel_tf.curation.audit.offers import ACCEPTED
 from taxorel_tf.curation.features.candidate_table import PAIR
 from taxorel_tf.curation.learning.fitting import Rule, refined, yes_or_no_loss
@@ -28,6 +29,8 @@ STIFFNESS, STIFFNESS_FOR_CHANGES = 30.0, 3.0
 FATE_WEIGHTS = {"kept": 1, "removed": 1, "reorganised": 0.4}
 # Scores shift between taxonomies, so a threshold admits this many times its cap in each of them.
 SLACK = 2
+# The missing edges that are proposed for each edge, over all taxonomies.
+USUAL_MISSING = 0.004
 # The shares of sound edges that may be firmly denied or pass for paraphrases, and of right
 # changes that may get a warning.
 DENIED_SHARE, PARAPHRASE_SHARE, FALSE_ALARMS = 0.02, 0.002, 0.03
@@ -66,19 +69,20 @@ def calibrated(found: Sequence[Example], held_out: Mapping[str, Judges]) -> dict
     )
     right, wrong = (changed["score"][changed["is_real"] == is_so] for is_so in (False, True))
 
-    def floor(tables: list[pd.DataFrame], cap: float) -> float:
-        return min(
-            table["score"].nlargest(int(SLACK * cap * len(rows)) + 1).min()
-            for table, rows in zip(tables, present, strict=True)
-        )
-
+    worst = (
+        rows["score"].nlargest(int(SLACK * NOTES_PER_EDGE * len(rows)) + 1) for rows in present
+    )
+    best_absent = pd.concat(
+        pairs["subtle"].nlargest(int(MISSING_PER_EDGE * len(rows)))
+        for pairs, rows in zip(open_pairs, present, strict=True)
+    )
     pooled = pd.concat(present)
     thresholds = Thresholds(
         sure=sure,
         likely=sure / 2,
         sure_missing=(1 + sure) / 2,
-        doubtful=floor(present, NOTES_AN_EDGE),
-        missing=floor(open_pairs, MISSING_AN_EDGE),
+        doubtful=min(scores.min() for scores in worst),
+        missing=best_absent.nlargest(int(USUAL_MISSING * len(pooled))).min(),
         change=right.quantile(1 - FALSE_ALARMS),
         change_note=right.quantile(1 - 2 * FALSE_ALARMS),
         denied=np.clip(pooled["is_a"].quantile(DENIED_SHARE), 0.2, 0.3),
@@ -129,8 +133,9 @@ def _listed(
 ) -> pd.DataFrame:
     """Each finding whose fate is known: its `level`, whether it `is_real`, and its `source`."""
     taxonomy, encoded = example.sound.taxonomy, example.sound.encoded
-    edges = with_levels(with_denials(taxonomy, encoded, edges, thresholds), thresholds)
-    missing = worth_proposing(absent, encoded, thresholds).assign(level="missing")
+    edges = with_denials(taxonomy, encoded, DictionaryCheck(encoded), edges, thresholds)
+    edges, absent = with_levels(edges, thresholds), absent.assign(is_in_dictionary=False)
+    missing = worth_proposing(absent, len(edges), thresholds).assign(level="missing")
     listed = pd.concat([edges, missing]).query("level != '' and weight > 0")
     return listed[["level", "is_real"]].assign(source=example.source)
 

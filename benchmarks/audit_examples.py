@@ -20,9 +20,9 @@ from taxorel_tf.taxonomy.graph import Graph
 from taxorel_tf.taxonomy.releases import Releases
 
 # Slices of one source teach much the same, so the smallest are taken, up to this many edges.
-EDGES_A_SOURCE = 5000
+EDGES_PER_SOURCE = 5000
 CHILDREN_PLANTED, DROPPED_SHARE, LIFTED_TOGETHER = 1200, 0.12, 0.3
-BRANCHES_A_TAXONOMY, BRANCH_SIZES = 6, (15, 120)
+BRANCHES_PER_TAXONOMY, BRANCH_SIZES = 6, (15, 120)
 LOOSE_BRANCH_SIZE, SIBLINGS_KEPT = 350, 10
 
 
@@ -59,7 +59,7 @@ def training_histories(data: Path) -> Iterator[tuple[str, History]]:
         histories = [read_history(data / "history/train" / name) for name in names]
         histories.sort(key=lambda history: len(history.edges))
         sizes = np.cumsum([len(history.edges) for history in histories])
-        for history in histories[: max(1, np.count_nonzero(sizes <= EDGES_A_SOURCE))]:
+        for history in histories[: max(1, np.count_nonzero(sizes <= EDGES_PER_SOURCE))]:
             yield source, history
 
 
@@ -89,7 +89,7 @@ def examples(data: Path, encoders: Mapping[str, Encoder]) -> Iterator[Example]:
         taxonomy = read_taxonomy(history.taxonomy)
         changed = _changed(taxonomy, history, encoders["en"])
         yield Example(source, *samples(taxonomy), history, changed)
-        for number in range(BRANCHES_A_TAXONOMY):
+        for number in range(BRANCHES_PER_TAXONOMY):
             branch = small_branch(taxonomy)
             if number % 2:
                 names = [replace(concept, definition="") for concept in branch.concepts]

@@ -167,7 +167,7 @@ def test_the_smallest_taxonomies_have_a_row_for_each_edge(audit, edges):
 
 
 def test_a_deep_chain_is_audited_to_its_end(audit, monkeypatch):
-    monkeypatch.setattr("taxorel_tf.curation.audit.edge_scores._CHILDREN_A_BLOCK", 500)
+    monkeypatch.setattr("taxorel_tf.curation.audit.edge_scores._CHILDREN_PER_BLOCK", 500)
     chain = table(*(f"{n}|link {n % 7}|A link.|{n - 1 if n else 'thing'}" for n in range(1200)))
     findings = audit(chain, all_edges=True)
     assert of_kind(findings, "doubtful_edge")["score"].count() == len(chain) - 1
@@ -231,19 +231,24 @@ def test_a_report_never_replaces_an_input(audit, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("{file} --output={file}", "would replace the input"),
-        ("{tree} --base={file} --output={file}", "would replace the input"),
-        ("{tree} --output={file}.pdf", ".html, .md"),
-        ("{tree} --limit=0", "at least 1"),
-        ("{tree} --fail_on=always", "invalid choice"),
-        ("{tree} --decisions={file}", "damaged"),
-        ("{file}", "no edges"),
+        ("audit {file} --output={file}", "would replace the input"),
+        ("audit {tree} --base={file} --output={file}", "would replace the input"),
+        ("audit {tree} --output={file}.pdf", ".html, .md"),
+        ("audit {tree} --limit=0", "at least 1"),
+        ("audit {tree} --fail_on=always", "invalid choice"),
+        ("audit {tree} --decisions={file}", "damaged"),
+        ("audit {file}", "no edges"),
+        ("place {tree} --terms={file} --output={file}", "would replace the input"),
+        ("rank --terms={tree} --candidates={file} --output={file}", "would replace the input"),
+        ("place {tree} --terms={file} --output={file}.pdf", "must end in"),
+        ("place {tree} --terms={file} --top_k=0", "at least 1"),
     ],
 )
-def test_bad_usage_is_one_line(command, tmp_path, arguments, message):
+def test_bad_usage_is_one_line(taxorel, tmp_path, arguments, message):
     file, text = tmp_path / "own.tsv", "term\tparent\noak\t\n"
     file.write_text(text)
-    outcome = command(*(word.format(file=file, tree=TAXONOMY) for word in arguments.split()))
+    words = f"{arguments} --nowordnet".split()
+    outcome = taxorel(*(word.format(file=file, tree=TAXONOMY) for word in words))
     assert (outcome.status, outcome.out) == (2, "")
     assert message in outcome.err.splitlines()[-1]
     assert file.read_text() == text

@@ -9,12 +9,14 @@ from audit_cases import table
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import taxorel_tf
 from taxorel_tf.curation.audit.denials import with_denials
-from taxorel_tf.curation.audit.edge_findings import WARNINGS_AN_EDGE, with_levels
+from taxorel_tf.curation.audit.dictionary_check import DictionaryCheck
+from taxorel_tf.curation.audit.edge_findings import WARNINGS_PER_EDGE, with_levels
 from taxorel_tf.curation.audit.fault_rate import with_scores
 from taxorel_tf.curation.audit.frames import without_frames
 from taxorel_tf.curation.audit.judges import Thresholds
-from taxorel_tf.curation.audit.missing_edges import proposable
+from taxorel_tf.curation.audit.missing_edges import MISSING_PER_EDGE, proposable, worth_proposing
 from taxorel_tf.curation.audit.relatives import beside_branches
 from taxorel_tf.curation.encodings import Encoder
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
@@ -46,7 +48,9 @@ def reason(encoder):
         ends = {"child": taxonomy.indices[child], "parent": taxonomy.indices[parent]}
         edges = pd.DataFrame([ends | PLAIN | scores])
         encoded = EncodedTaxonomy(taxonomy, encoder)
-        return with_denials(taxonomy, encoded, edges, THRESHOLDS)["reason"][0]
+        return with_denials(taxonomy, encoded, DictionaryCheck(encoded), edges, THRESHOLDS)[
+            "reason"
+        ][0]
 
     return reason
 
@@ -55,6 +59,18 @@ def test_a_denial_counts_where_several_siblings_are_accepted(reason):
     assert reason("x|newt|A small amphibian.|fish", is_a=0.1) == "siblings"
     assert reason("x|newt|A small amphibian.|fish", is_a=0.1, siblings_is_a=0.4) == ""
     assert reason("x|newt|A small amphibian.|duck", is_a=0.1) == ""
+
+
+@pytest.mark.parametrize(("parent", "expected"), [("fish", ""), ("bird", "siblings")])
+def test_a_denial_of_a_bare_name_yields_to_the_dictionary(wordnet, shipped, parent, expected):
+    taxonomy = read_taxonomy(table(f"x|Carps||{parent}"))
+    model = taxorel_tf.load(shipped, dictionary=taxorel_tf.Dictionary(), language="en")
+    encoded = EncodedTaxonomy(taxonomy, Encoder(model))
+    ends = {"child": taxonomy.indices["x"], "parent": taxonomy.indices[parent]}
+    edges = pd.DataFrame([ends | PLAIN | {"is_a": 0.1}])
+    found = with_denials(taxonomy, encoded, DictionaryCheck(encoded), edges, THRESHOLDS)
+    assert found["reason"][0] == expected
+    assert (found["score"][0] < PLAIN["score"]) == (parent == "fish")
 
 
 def test_a_part_is_listed_unless_the_model_or_the_format_allows_it(reason):
@@ -90,7 +106,17 @@ def test_a_kept_taxonomy_gets_few_warnings_and_every_sure_fault_is_one(size, rat
     is_warning = with_levels(edges.assign(reason="", is_excused=False), THRESHOLDS)["level"]
     is_warning = is_warning == "warning"
     assert is_warning[is_wrong].all()
-    assert is_warning[~is_wrong].sum() <= WARNINGS_AN_EDGE * size
+    assert is_warning[~is_wrong].sum() <= WARNINGS_PER_EDGE * size
+
+
+def test_missing_edges_are_few_however_sure_and_none_where_all_are_unlikely():
+    def count(**chances):
+        absent = pd.DataFrame(chances, range(3000)).assign(is_entailed=False)
+        return len(worth_proposing(absent.assign(is_in_dictionary=False), 4000, THRESHOLDS))
+
+    assert count(gross=0.0, subtle=0.1) == 0
+    assert count(gross=0.0, subtle=0.9) == MISSING_PER_EDGE * 4000
+    assert count(gross=0.99, subtle=0.1) == 25
 
 
 def test_subtle_faults_give_way_to_gross_ones_in_a_damaged_file():

@@ -300,7 +300,7 @@ def test_it_is_off_unless_asked_for():
         ("--llm=http://localhost/v1?key=secret --llm_model=m", "no password or query"),
         ("--llm=http://localhost --llm_model=", "give the name"),
         ("--llm=http://localhost --llm_model=m --llm_limit=0", "at least 1"),
-        ("--llm=http://localhost --llm_model=m --llm_workers=all", "whole number"),
+        ("--llm=http://localhost --llm_model=m --llm_workers=all", "an integer"),
     ],
 )
 def test_bad_flags_are_refused_without_repeating_a_secret(line, message):

@@ -3,7 +3,7 @@
 import logging
 import os
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 import pandas as pd
 
@@ -11,7 +11,7 @@ from taxorel_tf.api.arguments import check_count
 from taxorel_tf.api.loading import ModelLike, model_for
 from taxorel_tf.curation.second_opinion.columns import with_opinions
 from taxorel_tf.curation.second_opinion.endpoint import LanguageModel
-from taxorel_tf.defaults import FINDINGS_A_KIND
+from taxorel_tf.defaults import FINDINGS_PER_KIND
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats.revisions import file_at
 from taxorel_tf.formats.taxonomy import ReadOptions, TaxonomyLike, read_taxonomy
@@ -26,7 +26,7 @@ def audit(
     *,
     base: TaxonomyLike | None = None,
     all_edges: bool = False,
-    limit: int = FINDINGS_A_KIND,
+    limit: int = FINDINGS_PER_KIND,
     decisions: PathLike | None = None,
     report: PathLike | None = None,
     checkpoint: ModelLike = None,
@@ -76,32 +76,22 @@ def audit(
         decisions=earlier.decisions,
         llm=llm,
     )
-    findings, left_out, remarks = (
-        result.findings,
-        result.left_out,
-        [*filter(None, [result.summary])],
-    )
-    # The shares were measured without a second opinion, which sets the levels anew.
-    shares = result.real_shares if llm is None else {}
-    if report is not None and Path(report).suffix.casefold() == ".md":
-        from taxorel_tf.review.comment import write_comment
+    findings = result.findings
+    if report is not None:
+        about: dict[str, Any] = {
+            "left_out": result.left_out,
+            "remarks": [result.summary] if result.summary else [],
+            # The shares were measured without a second opinion, which sets the levels anew.
+            "real_shares": result.real_shares if llm is None else {},
+        }
+        if Path(report).suffix.casefold() == ".md":
+            from taxorel_tf.review.comment import write_comment
 
-        write_comment(
-            report, findings, tree, left_out=left_out, real_shares=shares, remarks=remarks
-        )
-    elif report is not None:
-        from taxorel_tf.review.page import write_page
+            write_comment(report, findings, tree, **about)
+        else:
+            from taxorel_tf.review.page import write_page
 
-        write_page(
-            report,
-            findings,
-            tree,
-            earlier=earlier,
-            reading=reading,
-            left_out=left_out,
-            real_shares=shares,
-            remarks=remarks,
-        )
+            write_page(report, findings, tree, earlier=earlier, reading=reading, **about)
     opinions = [finding.opinion for finding in findings]
     return with_opinions(findings_table(findings), opinions, always=llm is not None)
 

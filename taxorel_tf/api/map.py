@@ -7,7 +7,7 @@ import pandas as pd
 
 from taxorel_tf.api.arguments import check_count
 from taxorel_tf.api.loading import ModelLike, model_for
-from taxorel_tf.defaults import PARENTS_A_TERM
+from taxorel_tf.defaults import PARENTS_PER_TERM
 from taxorel_tf.formats.curies import Prefixes, read_prefixes
 from taxorel_tf.formats.mappings import MAPPING_SUFFIXES, is_mapping_set, write_mappings
 from taxorel_tf.formats.outputs import check_output
@@ -19,7 +19,7 @@ def map(
     source: TaxonomyLike,
     target: TaxonomyLike,
     *,
-    top_k: int = PARENTS_A_TERM,
+    top_k: int = PARENTS_PER_TERM,
     output: PathLike | None = None,
     prefixes: Prefixes = None,
     report: PathLike | None = None,
@@ -64,21 +64,15 @@ def map(
     from taxorel_tf.review.decisions_file import read_review
 
     check_count("top_k", top_k)
-    prefixes, language, earlier = (
-        read_prefixes(prefixes),
-        reading.get("language"),
-        read_review(decisions),
-    )
-    mapped, onto = (
-        read_taxonomy(source, needs_edges=False, **reading),
-        read_taxonomy(target, needs_edges=False),
-    )
+    prefixes, earlier = read_prefixes(prefixes), read_review(decisions)
+    mapped = read_taxonomy(source, needs_edges=False, **reading)
+    onto = read_taxonomy(target, needs_edges=False)
     inputs = [mapped.source, onto.source, decisions]
     check_output(output, inputs, also=MAPPING_SUFFIXES)
     if report is not None:
         refuse_to_overwrite(report, [*inputs, output])
 
-    model = model_for(mapped, onto, checkpoint=checkpoint, language=language)
+    model = model_for(mapped, onto, checkpoint=checkpoint, language=reading.get("language"))
     table = map_concepts(mapped, onto, Encoder(model), top_k)
     logging.getLogger(__name__).info(summary(table))
     if report is not None or earlier.decisions:

@@ -8,7 +8,7 @@ import pandas as pd
 from taxorel_tf.api.arguments import check_count
 from taxorel_tf.api.loading import ModelLike, load, model_for
 from taxorel_tf.curation.second_opinion.endpoint import LanguageModel
-from taxorel_tf.defaults import HYPERNYMS_A_TERM, PARENTS_A_TERM
+from taxorel_tf.defaults import HYPERNYMS_PER_TERM, PARENTS_PER_TERM
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats.pairs import PairsLike
 from taxorel_tf.formats.taxonomy import (
@@ -25,7 +25,7 @@ def place(
     taxonomy: TaxonomyLike,
     *,
     terms: TermsLike,
-    top_k: int = PARENTS_A_TERM,
+    top_k: int = PARENTS_PER_TERM,
     decisions: PathLike | None = None,
     report: PathLike | None = None,
     checkpoint: ModelLike = None,
@@ -74,7 +74,7 @@ def place(
     encoder = Encoder(model_for(tree, new, checkpoint=checkpoint, language=language))
 
     # A second opinion chooses among more parents than may be shown.
-    table = place_terms(tree, new, encoder, max(top_k, PARENTS_A_TERM) if llm else top_k)
+    table = place_terms(tree, new, encoder, max(top_k, PARENTS_PER_TERM) if llm else top_k)
     if earlier.decisions:
         still_open = undecided(placement_findings(table, tree, new), earlier.decisions)
         table = table[table["id"].isin([finding.id for finding in still_open])]
@@ -95,7 +95,7 @@ def rank(
     *,
     terms: TermsLike,
     candidates: TermsLike,
-    top_k: int = HYPERNYMS_A_TERM,
+    top_k: int = HYPERNYMS_PER_TERM,
     train: PairsLike | None = None,
     rerank: ModelLike = None,
     language: str | None = None,

@@ -2,40 +2,34 @@
 
 import logging
 from argparse import Namespace
-from pathlib import Path
 
 import taxorel_tf
 from taxorel_tf import defaults
 from taxorel_tf.cli.commands import Commands, add_output_flag
+from taxorel_tf.cli.destinations import destinations
 from taxorel_tf.cli.llm_flags import add_llm_flags, llm_from
-from taxorel_tf.cli.model_flags import model_files, model_from
+from taxorel_tf.cli.model_flags import model_from
 from taxorel_tf.cli.taxonomy_flags import add_taxonomy, read_options
-from taxorel_tf.formats.outputs import check_output, write_table
+from taxorel_tf.formats.outputs import write_table
 from taxorel_tf.review.findings import LEVELS
-
-_REPORTS = (".html", ".md")
 
 
 def audit(flags: Namespace) -> int:
     """List what is probably wrong in a taxonomy, or in a change to it, worst first."""
-    is_report = Path(flags.output or "").suffix.casefold() in _REPORTS
-    inputs = [flags.taxonomy, flags.base, flags.decisions, *model_files(flags)]
-    check_output(flags.output, inputs, also=_REPORTS)
+    report = destinations(flags, [flags.taxonomy, flags.base], reports=(".html", ".md"))["report"]
     findings = taxorel_tf.audit(
         flags.taxonomy,
         base=flags.base,
         all_edges=flags.all_edges,
         limit=flags.limit,
         decisions=flags.decisions,
-        report=flags.output if is_report else None,
+        report=report,
         checkpoint=model_from(flags),
         llm=llm_from(flags),
         **read_options(flags),
     )
-    if is_report:
-        logging.getLogger(__name__).info(
-            "Findings to review in %s: %d", flags.output, len(findings)
-        )
+    if report:
+        logging.getLogger(__name__).info("Findings to review in %s: %d", report, len(findings))
     else:
         write_table(findings, flags.output)
     failing = LEVELS[: LEVELS.index(flags.fail_on) + 1] if flags.fail_on else ()
@@ -55,7 +49,7 @@ def add_commands(commands: Commands) -> None:
     flags.add_argument(
         "--limit",
         type=int,
-        default=defaults.FINDINGS_A_KIND,
+        default=defaults.FINDINGS_PER_KIND,
         metavar="N",
         help="the most findings of one kind, errors aside (default: %(default)s)",
     )

@@ -14,11 +14,16 @@ class Destinations(TypedDict):
     report: str | None
 
 
-def destinations(flags: Namespace, inputs: Sequence[str], *, also: Sequence[str]) -> Destinations:
-    """The job's arguments for `--output`, which may be a table, a page, or end in one of `also`."""
-    check_output(
-        flags.output, [*inputs, flags.decisions, *model_files(flags)], also=[".html", *also]
-    )
-    if Path(flags.output or "").suffix.casefold() == ".html":
+def destinations(
+    flags: Namespace,
+    inputs: Sequence[str],
+    *,
+    also: Sequence[str] = (),
+    reports: Sequence[str] = (".html",),
+) -> Destinations:
+    """`--output` is a report if it ends in one of `reports`; else a table, or one of `also`."""
+    inputs = [*inputs, flags.decisions, *model_files(flags)]
+    check_output(flags.output, inputs, also=[*reports, *also])
+    if Path(flags.output or "").suffix.casefold() in reports:
         return {"output": None, "report": flags.output}
     return {"output": flags.output, "report": None}

@@ -41,5 +41,5 @@ def _count(name: str, text: str) -> Any:
     if (name, text) == ("limit", "all"):
         return None
     if not text.isdecimal():
-        raise TaxorelError(f"--llm_{name} must be a whole number, not '{text}'")
+        raise TaxorelError(f"--llm_{name} must be an integer, not '{text}'")
     return int(text)

@@ -38,7 +38,7 @@ def add_commands(commands: Commands) -> None:
     flags.add_argument(
         "--top_k",
         type=int,
-        default=defaults.PARENTS_A_TERM,
+        default=defaults.PARENTS_PER_TERM,
         metavar="N",
         help="rows a concept in a table (default: %(default)s)",
     )

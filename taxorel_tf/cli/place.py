@@ -2,11 +2,11 @@
 
 import logging
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 import taxorel_tf
 from taxorel_tf import defaults
 from taxorel_tf.cli.commands import Commands, add_output_flag
+from taxorel_tf.cli.destinations import destinations
 from taxorel_tf.cli.llm_flags import add_llm_flags, llm_from
 from taxorel_tf.cli.model_flags import model_files, model_from
 from taxorel_tf.cli.taxonomy_flags import add_language, add_read_flags, add_taxonomy, read_options
@@ -17,24 +17,22 @@ def place(flags: Namespace) -> None:
     """Find the best parents in a taxonomy for new terms."""
     from taxorel_tf.formats.taxonomy import read_terms
 
-    is_page = Path(flags.output or "").suffix.casefold() == ".html"
-    inputs = [flags.taxonomy, flags.terms, flags.decisions, *model_files(flags)]
-    check_output(flags.output, inputs, also=[".html"])
+    report = destinations(flags, [flags.taxonomy, flags.terms])["report"]
     placements = taxorel_tf.place(
         flags.taxonomy,
         llm=llm_from(flags),
         terms=read_terms(flags.terms, **read_options(flags, "terms")),
         top_k=flags.top_k,
         decisions=flags.decisions,
-        report=flags.output if is_page else None,
+        report=report,
         checkpoint=model_from(flags),
         **read_options(flags),
     )
-    if not is_page:
+    if report is None:
         write_table(placements, flags.output)
     verdicts = placements.drop_duplicates(["id", "term"])["verdict"].value_counts()
     counts = ", ".join(f"{count:,} {verdict}" for verdict, count in verdicts.items())
-    where = f" to review in {flags.output}" if is_page else ""
+    where = f" to review in {report}" if report else ""
     logging.getLogger(__name__).info("Terms%s: %s", where, counts or "none")
 
 
@@ -61,13 +59,13 @@ def rank(flags: Namespace) -> None:
 def add_commands(commands: Commands) -> None:
     flags = commands.add(place)
     add_taxonomy(flags)
-    add_terms(flags, defaults.PARENTS_A_TERM)
+    add_terms(flags, defaults.PARENTS_PER_TERM)
     add_output_flag(flags, "an .html page for review")
     flags.add_argument("--decisions", metavar="FILE", help="leave out the terms that it has judged")
     add_llm_flags(flags)
 
     flags = commands.add(rank)
-    add_terms(flags, defaults.HYPERNYMS_A_TERM)
+    add_terms(flags, defaults.HYPERNYMS_PER_TERM)
     flags.add_argument("--candidates", required=True, metavar="FILE", help="a file like --terms")
     add_read_flags(flags, "candidates")
     add_language(flags)

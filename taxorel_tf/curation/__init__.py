@@ -1,1 +1,1 @@
-"""A curator's jobs: audit a taxonomy, place new terms, rank hypernyms, review the findings."""
+"""A curator's jobs: audit, place, rank, map and build."""

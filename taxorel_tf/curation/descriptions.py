@@ -68,10 +68,6 @@ def describe(
     as_parent = np.arange(len(concepts))
     second = sparse.dok_array((len(concepts),) * 2, dtype=int)
 
-    def by_name(index: int) -> tuple[str, str]:
-        """So that the order of a file's rows changes no description."""
-        return concepts[index].term, concepts[index].id
-
     def in_context(index: int, path: list[int], children: list[int]) -> tuple[str, str]:
         above, below = ([concepts[other] for other in part] for part in (path, children))
         return concepts[index].plain_term, context_of(concepts[index], path=above, children=below)
@@ -80,23 +76,30 @@ def describe(
         if concept.plain_definition or not graph:
             texts.append((concept.plain_term, concept.plain_definition or context_of(concept)))
             continue
-        children, path = sorted(graph.children[index], key=by_name), [index]
-        while with_paths and len(path) <= ANCESTORS_NAMED and graph.parents[path[-1]]:
-            path.append(min(graph.parents[path[-1]], key=by_name))
+        children = _by_name(graph.children[index], concepts)
+        path = path_above(index, concepts, graph) if with_paths else []
         named, others = (_spread(children[half::2]) for half in (0, 1))
         texts.append(in_context(index, [], named))
-        if path[1:]:
+        if path:
             as_parent[index] = len(concepts) + len(further)
-            further.append(in_context(index, path[1:], named))
+            further.append(in_context(index, path, named))
         for child in named:
             second[child, index] = len(concepts) + len(further)
         if named:
-            further.append(in_context(index, path[1:], others))
+            further.append(in_context(index, path, others))
 
     texts += further
     found = dictionary.senses(term for term, text in texts if not text)
     senses = [Sense(term, text, "given") if text else found[term][0] for term, text in texts]
     return Descriptions(senses, as_parent, second.tocsr())
+
+
+def path_above(index: int, concepts: Sequence[Concept], graph: Graph) -> list[int]:
+    """A concept's nearest ancestors, each through the parent that comes first by name."""
+    path = [index]
+    while len(path) <= ANCESTORS_NAMED and graph.parents[path[-1]]:
+        path.append(_by_name(graph.parents[path[-1]], concepts)[0])
+    return path[1:]
 
 
 def is_readable(senses: Sequence[Sense], encoder: Encoder) -> np.ndarray:
@@ -109,6 +112,11 @@ def is_readable(senses: Sequence[Sense], encoder: Encoder) -> np.ndarray:
             for one in senses
         ]
     )
+
+
+def _by_name(indices: list[int], concepts: Sequence[Concept]) -> list[int]:
+    """So that the order of a file's rows changes no description."""
+    return sorted(indices, key=lambda index: (concepts[index].term, concepts[index].id))
 
 
 def _spread(children: list[int]) -> list[int]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import cast
 
 import numpy as np
+import pandas as pd
 from tqdm import tqdm
 
 from taxorel_tf.array_cache import ArrayCache
@@ -30,7 +31,7 @@ class Encoder:
     def __init__(self, model: Model) -> None:
         if (architecture := model.checkpoint.architecture) != "transformer":
             raise TaxorelError(
-                f"{model.folder}: audit, place and rank need a `transformer` checkpoint, "
+                f"{model.folder}: the jobs on taxonomies need a `transformer` checkpoint, "
                 f"such as the shipped one, not `{architecture}`"
             )
         if not model.labels.is_a.any():
@@ -47,6 +48,14 @@ class Encoder:
         with reading(model.folder / CONFIG):
             name = hashlib.sha256((model.folder / CONFIG).read_bytes()).hexdigest()[:16]
         self._cache = ArrayCache(cache_folder() / "encodings" / f"{name}.sqlite", name)
+
+    def kinds(self, roles: np.ndarray) -> np.ndarray:
+        """The part of `child` or `parent` vectors that says what kind of thing a text names."""
+        return roles[:, : self._record["meaning"].shape[0]]
+
+    def tokens(self, roles: np.ndarray) -> np.ndarray:
+        """The rest of them, which matches the texts' tokens. A model need not have any."""
+        return roles[:, self._record["meaning"].shape[0] :]
 
     def reads(self, senses: Sequence[Sense]) -> np.ndarray:
         return self._classifier.reads(senses)
@@ -68,6 +77,10 @@ class Encoder:
             senses = np.arange(len(rows), dtype=np.int32)[:, None]
             probabilities[part] = self._classifier.compare(features, senses, *sides).probabilities
         return probabilities
+
+    def is_a_by_name(self, *, x: Sequence[str], y: Sequence[str]) -> np.ndarray:
+        """As `predict` judges two bare names: in whichever of their senses suit each other."""
+        return self._model.probabilities(pd.DataFrame({"x": x, "y": y})) @ self.labels.is_a
 
     def _through_cache(self, senses: Sequence[Sense]) -> np.ndarray:
         keys = [json.dumps(sense[:2]).encode() for sense in senses]

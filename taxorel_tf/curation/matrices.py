@@ -56,6 +56,23 @@ def cosines(
     return found
 
 
+def products(bags: sparse.csr_array, rows: np.ndarray, few: np.ndarray) -> np.ndarray:
+    """`bags[rows] @ bags[few].T` as a dense array, in a time that the unused columns do not add to.
+
+    >>> products(sparse.csr_array([[1, 0, 2], [0, 4, 3]]), np.array([0, 1]), np.array([0])).tolist()
+    [[5], [6]]
+    """
+    left, right = bags[rows], bags[few]
+    used, columns = np.unique(right.indices, return_inverse=True)
+    # All other columns become the first, in which `few` have nothing.
+    renumbered = np.zeros(bags.shape[1], left.indices.dtype)
+    renumbered[used] = np.arange(1, len(used) + 1)
+    dense = np.zeros((len(used) + 1, len(few)), bags.dtype)
+    dense[columns + 1, np.arange(len(few)).repeat(np.diff(right.indptr))] = right.data
+    narrow = left.data, renumbered[left.indices], left.indptr
+    return sparse.csr_array(narrow, (len(rows), len(dense))) @ dense
+
+
 def cells(matrix: sparse.csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """`matrix[rows, columns]`, which SciPy would make a sparse array if there were none."""
     matrix.sum_duplicates()  # which sorts each row, so that a cell is found by bisection

@@ -8,11 +8,12 @@ from scipy.special import expit
 
 from taxorel_tf.curation.audit.change_scores import judged_changes, judged_pairs
 from taxorel_tf.curation.audit.denials import with_denials
+from taxorel_tf.curation.audit.dictionary_check import DictionaryCheck
 from taxorel_tf.curation.audit.edge_findings import doubtful_edges, unjudged_edges
 from taxorel_tf.curation.audit.frames import without_frames
 from taxorel_tf.curation.audit.judges import Judges
-from taxorel_tf.curation.audit.missing_edges import parentless, roots_of
 from taxorel_tf.curation.audit.offers import Offers, Proposals
+from taxorel_tf.curation.audit.parentless import parentless, roots_of
 from taxorel_tf.curation.audit.result import Result
 from taxorel_tf.curation.audit.structure import structural_findings
 from taxorel_tf.curation.features.candidate_table import PAIR
@@ -55,7 +56,7 @@ def _changed_edges(
     taxonomy, thresholds = releases.later, judges.thresholds
     edges, features, offered = judged_changes(encoded, judges, changed)
     edges["score"] = expit(judges.changed(features))
-    edges = with_denials(taxonomy, encoded, edges, thresholds)
+    edges = with_denials(taxonomy, encoded, DictionaryCheck(encoded), edges, thresholds)
     is_warning = edges["score"] >= thresholds.change
     is_listed = (edges["score"] >= thresholds.change_note) | (edges["reason"] != "")
     # An edge that was as odd before its words changed, or that was true before, is no new fault.
@@ -89,10 +90,8 @@ def _preface(releases: Releases, edge: pd.Series) -> str:
     if edge.change == "moved":
         return f"Moved from “{releases.later.concepts[edge.former].term}”. "
     index = edge.child if releases.is_reworded[edge.child] else edge.parent
-    was, now = (
-        releases.earlier.concepts[releases.earlier_index[index]],
-        releases.later.concepts[index],
-    )
+    was = releases.earlier.concepts[releases.earlier_index[index]]
+    now = releases.later.concepts[index]
     if was.term == now.term:
         return f"“{now.term}” was redefined. "
     return f"“{was.term}” was renamed “{now.term}”. "
@@ -150,11 +149,8 @@ def _new_faults(releases: Releases) -> Iterator[Finding]:
         if finding.kind == "cycle":
             is_new = ends in new_edges
         else:
-            is_new = (
-                finding.kind,
-                finding.level,
-                frozenset((finding.id, finding.parent)),
-            ) not in known
+            key = finding.kind, finding.level, frozenset((finding.id, finding.parent))
+            is_new = key not in known
             # When one of three namesakes is deleted, the other two are paired anew.
             is_new &= finding.kind != "duplicate_term" or is_touched[list(ends)].any()
         if is_new:

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from taxorel_tf.curation.audit.edge_scores import judged_edges, offers, ranked
+from taxorel_tf.curation.audit.edge_scores import in_blocks, judged_edges, offers
 from taxorel_tf.curation.audit.judges import Judges
 from taxorel_tf.curation.audit.pair_rows import rows_of
-from taxorel_tf.curation.features.candidate_table import PAIR, joined
+from taxorel_tf.curation.features.candidate_table import PAIR, CandidateTable
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
 from taxorel_tf.curation.features.text import as_table
 
@@ -19,8 +19,8 @@ def judged_changes(
     """Some of `Releases.changed_edges` as judged, the features of `judges.changed`, and offers."""
     has_former = (changed["former"] >= 0) & encoded.readable[changed["former"]]
     formers = changed.assign(parent=changed["former"])[has_former]
-    parts = []
-    for table, scores in ranked(encoded, judges, changed["child"].to_numpy(), also=formers):
+
+    def judge(table: CandidateTable, scores: np.ndarray) -> list[pd.DataFrame]:
         edges = changed[changed["child"].isin(table.pairs["child"])]
         edges = judged_edges(encoded, judges, table, scores, edges)
         child, parent, former = edges[[*PAIR, "former"]].to_numpy().T
@@ -33,15 +33,18 @@ def judged_changes(
             "lead over the former parent": lead * is_move,
             "below the former parent": encoded.graph.is_under(parent, former) & is_move,
         }
-        parts.append([edges, as_table(columns), offers(encoded, table, scores)])
-    return joined(parts)
+        return [edges, as_table(columns), offers(encoded, table, scores)]
+
+    return in_blocks(encoded, judges, changed["child"].to_numpy(), judge, also=formers)
 
 
 def judged_pairs(encoded: EncodedTaxonomy, judges: Judges, pairs: pd.DataFrame) -> pd.DataFrame:
     """Those of `pairs` that the model can read, edges or not, with the log-odds `misplaced`."""
     pairs = pairs[encoded.readable[pairs[PAIR].to_numpy()].all(axis=1)]
-    parts = [pairs[:0].assign(misplaced=np.zeros(0))]
-    for table, scores in ranked(encoded, judges, pairs["child"].to_numpy(), also=pairs):
+
+    def judge(table: CandidateTable, scores: np.ndarray) -> list[pd.DataFrame]:
         own = pairs[pairs["child"].isin(table.pairs["child"])]
-        parts.append(judged_edges(encoded, judges, table, scores, own)[[*PAIR, "misplaced"]])
-    return pd.concat(parts)
+        return [judged_edges(encoded, judges, table, scores, own)[[*PAIR, "misplaced"]]]
+
+    judged = in_blocks(encoded, judges, pairs["child"].to_numpy(), judge, also=pairs)
+    return judged[0] if judged else pairs.assign(misplaced=np.zeros(0))

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy.special import logit
 
 from taxorel_tf.curation.audit.fault_rate import chance_of_fault
 from taxorel_tf.curation.audit.name_patterns import NamePatterns
@@ -12,10 +13,14 @@ from taxorel_tf.curation.features.text import as_table
 from taxorel_tf.curation.learning.fitting import log_shares
 from taxorel_tf.curation.matrices import cosines, divided, paired, strongest
 
-_ABSENT_A_CHILD, _PARENTS_FOLLOWED = 3, 3
+_ABSENT_PER_CHILD, _PARENTS_FOLLOWED = 3, 3
 _MAX_PARENTS, _MAX_OTHERS = 4, 10
 _FLOOR, _NOMINAL_RATE = 2e-4, 0.05
-GAIN_FEATURES = ["all words in lineage", "rewrite consistency", "siblings"]
+GAIN_FEATURES = [
+    *("all words in lineage", "rewrite consistency", "siblings", "meaning votes for children"),
+    *("is a sibling", "is an uncle", "below the parent", "ancestors held", "levels gained"),
+    *("shares children with the parent", "parents", "children", "depth"),
+]
 
 
 def removal_features(
@@ -46,7 +51,7 @@ def removal_features(
 
 
 def gain_features(encoded: EncodedTaxonomy, absent: pd.DataFrame) -> pd.DataFrame:
-    """`absent` has all likely absent edges. History has few gains to learn from, so these are few.
+    """`absent` has all likely absent edges.
 
     Curators fill a parent in one go, so an edge is likelier where others point the same way.
     """
@@ -63,6 +68,7 @@ def gain_features(encoded: EncodedTaxonomy, absent: pd.DataFrame) -> pd.DataFram
         {name: absent[name].to_numpy() for name in GAIN_FEATURES}
         | {
             "dropped": dropped,
+            "is_a": logit(absent["is_a"].to_numpy()),
             "others for the parent": others_with(parent),
             "siblings for the parent": others_with(pair_keys(family, parent)),
             "other parents for the child": others_with(child),
@@ -81,7 +87,7 @@ def absent_edges(
     is_absent &= encoded.readable[parent]
     by_name = patterns.features(child, parent)
     is_listed = is_absent & pairs["is_candidate"].to_numpy()
-    rows = best_rows(pairs, scores, is_listed, _ABSENT_A_CHILD, np.unique(child))
+    rows = best_rows(pairs, scores, is_listed, _ABSENT_PER_CHILD, np.unique(child))
     rows = np.union1d(rows[rows >= 0], np.flatnonzero(is_absent & by_name["has a rewrite"]))
     present = best_rows(pairs, scores, is_edge, 1, child[rows])[:, 0]
     rows, present = rows[present >= 0], present[present >= 0]

@@ -5,8 +5,10 @@ import re
 import numpy as np
 import pandas as pd
 
+from taxorel_tf.curation.audit.dictionary_check import DictionaryCheck
 from taxorel_tf.curation.audit.judges import Thresholds
 from taxorel_tf.curation.audit.offers import ACCEPTED, Proposals
+from taxorel_tf.curation.audit.pair_rows import rows_of
 from taxorel_tf.curation.audit.structure import repeats_its_parent
 from taxorel_tf.curation.features.candidate_table import PAIR
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
@@ -15,18 +17,25 @@ from taxorel_tf.curation.matrices import paired
 from taxorel_tf.language.phrases import defines_a_part
 from taxorel_tf.taxonomy.concepts import Taxonomy
 
-_SIBLINGS, _RARE_HEAD, _PARTS_IN_A_FAMILY = 3, 5, 2
+_SIBLINGS, _RARE_HEAD, _PARTS_PER_FAMILY = 3, 5, 2
 _RARE_CO_PARENTS = 0.02
+# Curators removed the edges that WordNet confirms less than a tenth as often as others.
+_CONFIRMED_WEIGHT = 0.1
 # A name that lists several things has several heads.
 _LIST = re.compile(r"[&,/]| and | or ")
 
 
 def with_denials(
-    taxonomy: Taxonomy, encoded: EncodedTaxonomy, edges: pd.DataFrame, thresholds: Thresholds
+    taxonomy: Taxonomy,
+    encoded: EncodedTaxonomy,
+    dictionary: DictionaryCheck,
+    edges: pd.DataFrame,
+    thresholds: Thresholds,
 ) -> pd.DataFrame:
-    """Adds the `reason` to list an edge, if any, and whether the file has it `is_excused`.
+    """Adds the `reason` to list an edge, if any, and whether it `is_excused`.
 
-    The model denies many true edges, so a denial counts only with a second sign.
+    The model denies many true edges, so a denial counts only with a second sign. `better` is the
+    class under which the dictionary has the child instead, or -1.
     """
     child, parent = edges[PAIR].to_numpy().T
     pairs = list(zip(child.tolist(), parent.tolist(), strict=True))
@@ -34,6 +43,9 @@ def with_denials(
     is_repeat = np.array([repeats_its_parent(taxonomy, encoded.graph, *p) for p in pairs], bool)
     is_residual = Proposals(taxonomy, encoded).is_residual(np.r_[child, parent])
     is_excused = is_stated | is_repeat | is_residual.reshape(2, -1).any(axis=0)
+    is_confirmed = dictionary.confirms(child, parent)
+    moves = dictionary.moves[~dictionary.moves["is_below"]]
+    better = np.r_[moves["better"], -1][rows_of(moves, child, parent)]
 
     is_a, relation = edges["is_a"], edges["relation"]
     is_doubted, is_denied = is_a < ACCEPTED, is_a < thresholds.denied
@@ -46,6 +58,7 @@ def with_denials(
     is_part = (relation == "part_of") & encoded.has_definition[child]
     is_part &= (edges["part"] >= ACCEPTED) | (encoded.child_counts[child] == 0)
     signs = {
+        "dictionary": better >= 0,
         "synonym": is_doubted & (edges["paraphrase"] >= thresholds.paraphrase),
         "part_of": is_doubted & _are_defined_as_parts(taxonomy, encoded, child, parent)
         | is_denied & is_part,
@@ -58,12 +71,15 @@ def with_denials(
     reason = np.select(list(signs.values()), list(signs), "")
     relation = relation.mask(np.isin(reason, ["synonym", "part_of"]), reason)
     # A thesaurus may put a part under its whole.
-    is_allowed = is_excused | (relation == "part_of") & (taxonomy.is_strict is False)
+    is_allowed = is_excused | is_confirmed
+    is_allowed |= (relation == "part_of").to_numpy() & (taxonomy.is_strict is False)
+    weights = np.select([is_repeat, is_confirmed], [0, _CONFIRMED_WEIGHT], 1)
     return edges.assign(
-        score=edges["score"].mask(is_repeat, 0),
+        **{name: edges[name] * weights for name in edges.filter(["score", "gross"])},
         relation=relation,
         reason=np.where(is_allowed, "", reason),
         is_excused=is_excused,
+        better=np.where(is_allowed, -1, better),
     )
 
 
@@ -88,9 +104,7 @@ def _are_defined_as_parts(
     is_part = np.zeros(len(encoded.senses), bool)
     for index in np.union1d(families.indices, parent).tolist():
         is_part[index] = defines_a_part(taxonomy.concepts[index].plain_definition, language)
-    return (
-        is_part[child] & ~is_part[parent] & (families @ is_part.astype(int) <= _PARTS_IN_A_FAMILY)
-    )
+    return is_part[child] & ~is_part[parent] & (families @ is_part.astype(int) <= _PARTS_PER_FAMILY)
 
 
 def _is_odd_modifier(encoded: EncodedTaxonomy, edges: pd.DataFrame) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Which edges are worth a curator's time, and how they are put."""
+"""Which edges are worth a curator's time, and the wording of their findings."""
 
 import logging
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from taxorel_tf.taxonomy.concepts import Taxonomy
 
 UNREMARKABLE = "Nothing stands out."
 # An edge that is not likely to be wrong is listed only if it is among so many of the worst.
-WARNINGS_AN_EDGE, NOTES_AN_EDGE = 0.0016, 0.01
+WARNINGS_PER_EDGE, NOTES_PER_EDGE = 0.0016, 0.01
 
 _REASONS = {
     "part_of": "“{child}” reads as a part of “{parent}”, not a kind of it.",
@@ -26,12 +26,13 @@ _REASONS = {
     "sibling": "“{child}” reads as a sibling of “{parent}”, not a kind of it.",
     "unrelated": "“{child}” does not read as a kind of “{parent}”.",
     "modifier": "“{child}” is named as something to do with “{parent}”, not as a kind of it.",
+    "dictionary": "WordNet has other children of “{parent}” as kinds of it, but not “{child}”.",
     "shared word": "“{child}” shares a word with “{parent}”, but is not defined as a kind of it.",
 }
 _OUT_OF_PLACE = "“{child}” is unlike what this taxonomy puts under “{parent}”."
 # With this many other denied edges, a denial counts half: the taxonomy may be loose by design.
 _DENIALS_TO_HALVE = 3
-_EDGES_A_WORDING = 6
+_EDGES_PER_WORDING = 6
 
 log = logging.getLogger(__name__)
 
@@ -41,14 +42,15 @@ def with_levels(edges: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
     reason, gross = edges["reason"], edges["gross"]
     # A wording that a file uses often is its own usage, so only the worst cases are listed.
     turn = edges.groupby("reason")["score"].rank(ascending=False, method="first")
-    is_denied = (reason == "siblings") | (reason != "") & (turn <= _EDGES_A_WORDING)
+    is_denied = (reason == "siblings") | (reason != "") & (turn <= _EDGES_PER_WORDING)
     is_sure = gross >= thresholds.sure
-    denial = (1 - edges["is_a"]) / (1 + (is_denied.sum() - 1) / _DENIALS_TO_HALVE) / 2
+    is_a = edges["is_a"].mask(reason == "dictionary", 0)
+    denial = (1 - is_a) / (1 + (is_denied.sum() - 1) / _DENIALS_TO_HALVE) / 2
     score = edges["score"].mask(is_denied, np.maximum(edges["score"], denial))
     score = score.mask(edges["is_excused"] & ~is_sure, score / 2)
     rank = score.rank(ascending=False, method="first") / len(edges)
-    is_note = (rank <= NOTES_AN_EDGE) & (score >= thresholds.doubtful)
-    is_warning = is_sure | is_note & (rank <= WARNINGS_AN_EDGE)
+    is_note = (rank <= NOTES_PER_EDGE) & (score >= thresholds.doubtful)
+    is_warning = is_sure | is_note & (rank <= WARNINGS_PER_EDGE)
     is_note |= is_denied | (gross >= thresholds.likely) & ~edges["is_excused"]
     return edges.assign(
         score=score, level=np.select([is_warning, is_note], ["warning", "note"], "")
@@ -91,6 +93,9 @@ def doubtful_edges(
 def _suggested(encoded: EncodedTaxonomy, edge: pd.Series, offers: Offers) -> int | None:
     """With no parent suggested, accepting a finding removes its edge or merges its synonyms."""
     graph, fair_share = encoded.graph, offers.thresholds.suggested
+    if edge.better >= 0:
+        lower = (one.parent for one in offers.accepted(edge.child))
+        return next((one for one in lower if graph.is_under(one, edge.better)), edge.better)
     # The file itself says that the concept is under that name; only the sense is in doubt.
     for offer in offers.namesakes(edge.child):
         if offer.share >= fair_share and offer.fit > edge.fit:

@@ -1,6 +1,6 @@
 """The scores of a taxonomy's edges, of the edges that it lacks, and of other possible parents."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -28,11 +28,11 @@ from taxorel_tf.curation.features.candidate_table import (
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
 from taxorel_tf.curation.features.text import relation_probabilities
 from taxorel_tf.curation.learning.fitting import log_shares
-from taxorel_tf.curation.matrices import blocks
+from taxorel_tf.curation.threads import side_by_side
 
 # An edge is compared with its best alternatives only, so an audit's shortlist is short.
 BREADTH = 1 / 3
-_CHILDREN_A_BLOCK, _OFFERED = 4000, 5
+_CHILDREN_PER_BLOCK, _OFFERED = 1400, 5
 
 
 class EdgeScores(NamedTuple):
@@ -51,14 +51,18 @@ class EdgeScores(NamedTuple):
 
 def score_taxonomy(encoded: EncodedTaxonomy, judges: Judges) -> EdgeScores:
     """Judge every edge that the model can read. There must be one."""
-    patterns, parts = NamePatterns(encoded), []
-    by_name = patterns.pairs[patterns.pairs["is_open"]]
-    for table, scores in ranked(encoded, judges, encoded.children, also=by_name):
+    patterns = NamePatterns(encoded)
+
+    def judge(table: CandidateTable, scores: np.ndarray) -> list[pd.DataFrame]:
         present = table.pairs.loc[table.pairs["is_edge"], PAIR]
-        edges = judged_edges(encoded, judges, table, scores, present)
-        absent = judged_absent(encoded, judges, patterns, table, scores)
-        parts.append((edges, absent, offers(encoded, table, scores)))
-    edges, absent, offered = joined(parts)
+        return [
+            judged_edges(encoded, judges, table, scores, present),
+            judged_absent(encoded, judges, patterns, table, scores),
+            offers(encoded, table, scores),
+        ]
+
+    by_name = patterns.pairs[patterns.pairs["is_open"]]
+    edges, absent, offered = in_blocks(encoded, judges, encoded.children, judge, also=by_name)
 
     subtle = judges.removed(removal_features(encoded, patterns, edges))
     damaged = judges.thresholds.damaged
@@ -67,17 +71,28 @@ def score_taxonomy(encoded: EncodedTaxonomy, judges: Judges) -> EdgeScores:
     return EdgeScores(edges, absent, offered, fault_rate(edges["misplaced"].to_numpy()))
 
 
-def ranked(
-    encoded: EncodedTaxonomy, judges: Judges, children: np.ndarray, also: pd.DataFrame | None = None
-) -> Iterator[tuple[CandidateTable, np.ndarray]]:
-    """The children's candidate parents and the ranker's scores, some children at a time."""
+def in_blocks(
+    encoded: EncodedTaxonomy,
+    judges: Judges,
+    children: np.ndarray,
+    judge: Callable[[CandidateTable, np.ndarray], list[pd.DataFrame]],
+    also: pd.DataFrame | None = None,
+) -> list[pd.DataFrame]:
+    """The tables that `judge` makes of the children's candidates and the ranker's scores.
+
+    Each core takes some children at a time. If none has a candidate, there are no tables.
+    """
     # Relatives have most candidates in common, so they are quicker to weigh together.
     children = encoded.graph.in_tree_order(np.unique(children))
-    parts = list(blocks(len(children), _CHILDREN_A_BLOCK))
-    for part in tqdm(parts, "Judging", leave=False, delay=2, disable=None):
-        table = candidate_table(encoded, children[part], breadth=BREADTH, also=also)
-        if len(table.pairs):
-            yield table, judges.ranker(table.features)
+
+    def tables(block: np.ndarray) -> list[pd.DataFrame]:
+        table = candidate_table(encoded, block, breadth=BREADTH, also=also)
+        progress.update(len(block))
+        return judge(table, judges.ranker(table.features)) if len(table.pairs) else []
+
+    blocks = np.array_split(children, len(children) // _CHILDREN_PER_BLOCK + 1)
+    with tqdm(None, "Judging", len(children), leave=False, delay=2, disable=None) as progress:
+        return joined([part for part in side_by_side(tables, filter(len, blocks)) if part])
 
 
 def judged_edges(

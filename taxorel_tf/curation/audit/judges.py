@@ -16,8 +16,8 @@ class Thresholds(NamedTuple):
     sure: float  # an edge that is so likely to be grossly wrong is a warning
     likely: float  # and a note
     doubtful: float  # one of a taxonomy's worst few edges is listed from this score on
-    missing: float  # and one of its best few absent ones
-    sure_missing: float  # an absent edge that is so likely to have been lost is always listed
+    missing: float  # and an absent one, from this chance that curators would add it
+    sure_missing: float  # an absent edge that is so likely to have been lost is listed
     damaged: float  # at this rate of gross faults, the subtle ones count half
     change: float  # a changed edge is a warning from here on
     change_note: float

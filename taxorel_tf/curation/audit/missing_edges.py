@@ -1,24 +1,35 @@
-"""Parents that a concept lacks: a nearer one, a further one, or any at all."""
+"""Parents that a concept lacks: a nearer one, or a further one."""
 
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from taxorel_tf.curation.audit.edge_scores import judged_edges, offers, ranked
-from taxorel_tf.curation.audit.judges import Judges, Thresholds
-from taxorel_tf.curation.audit.offers import ACCEPTED, Offers, Proposals
+from taxorel_tf.curation.audit.dictionary_check import DictionaryCheck
+from taxorel_tf.curation.audit.judges import Thresholds
+from taxorel_tf.curation.audit.offers import ACCEPTED, Proposals
 from taxorel_tf.curation.audit.pair_rows import pair_keys
-from taxorel_tf.curation.features.candidate_table import PAIR, joined
+from taxorel_tf.curation.features.candidate_table import PAIR
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
 from taxorel_tf.language.phrases import is_negation
 from taxorel_tf.review.findings import Finding, Named
 from taxorel_tf.taxonomy.concepts import Taxonomy
 
-# An absent edge that is not likely to belong is proposed only if it is among so many of the best.
-MISSING_AN_EDGE = 0.004
+# The most that are proposed for being like those that curators add, and the most for being sure.
+MISSING_PER_EDGE = 0.01
+# A file that lacks more has a common cause for it, such as being an extract, which these will show.
+_MAX_SURE = 25
 # A small file may have this many that are likely, or that follow from an edge between short names.
 _FEW = 8
+
+
+def with_moves(absent: pd.DataFrame, dictionary: DictionaryCheck) -> pd.DataFrame:
+    """Adds the lower classes under which the dictionary has concepts, as `is_in_dictionary`."""
+    moves = dictionary.moves[dictionary.moves["is_below"]]
+    moves = moves.assign(parent=moves["better"], score=moves["is_a"] / 2, is_in_dictionary=True)
+    moves = moves.assign(gross=0.0, subtle=0.0, lead=0.0, is_by_modifier=False, is_entailed=False)
+    absent = absent.assign(is_in_dictionary=False)
+    return pd.concat([absent, moves.filter(absent.columns)], ignore_index=True)
 
 
 def proposable(
@@ -46,28 +57,22 @@ def proposable(
     return absent.drop_duplicates("child")
 
 
-def worth_proposing(
-    absent: pd.DataFrame, encoded: EncodedTaxonomy, thresholds: Thresholds
-) -> pd.DataFrame:
-    """Those that are sure, and of the others the best."""
-    gross, count = absent["gross"], MISSING_AN_EDGE * encoded.up.nnz
+def worth_proposing(absent: pd.DataFrame, edge_count: int, thresholds: Thresholds) -> pd.DataFrame:
+    """Of `proposable` edges, which stand best first."""
+    gross, count = absent["gross"], MISSING_PER_EDGE * edge_count
     # What curators add to a kept taxonomy is foretold better without the chance of a gross fault.
-    by_history, by_score = (
-        absent[["subtle", "score"]].rank(ascending=False, method="first").T.values
-    )
+    ranks = absent["subtle"].rank(ascending=False, method="first")
+    is_kept = (absent["subtle"] >= thresholds.missing) & (ranks <= count)
     is_likely = (gross >= thresholds.likely) | absent["is_entailed"]
-    is_kept = (by_history <= count) & (absent["score"] >= thresholds.missing)
-    is_kept |= (by_score <= _FEW - count) & is_likely
-    return absent[is_kept | (gross >= thresholds.sure_missing)]
+    is_kept |= is_likely & (np.arange(len(absent)) < _FEW - count)
+    is_sure = (gross >= thresholds.sure_missing) | absent["is_in_dictionary"]
+    return absent[is_kept | is_sure & (is_sure.cumsum() <= _MAX_SURE)]
 
 
 def missing_edges(
-    taxonomy: Taxonomy, encoded: EncodedTaxonomy, absent: pd.DataFrame, thresholds: Thresholds
+    taxonomy: Taxonomy, encoded: EncodedTaxonomy, absent: pd.DataFrame
 ) -> Iterator[Finding]:
     graph, concepts = encoded.graph, taxonomy.concepts
-    absent = worth_proposing(
-        proposable(taxonomy, encoded, absent, thresholds.likely), encoded, thresholds
-    )
     gaining = set(absent[PAIR].itertuples(index=False, name=None))
     for edge in absent.itertuples():
         child, parent = concepts[edge.child], concepts[edge.parent]
@@ -97,50 +102,4 @@ def missing_edges(
             message=message,
             replaces=replaces,
             formerly=(("doubtful_edge", child.id, left.id),) if is_sideways else (),
-        )
-
-
-def roots_of(taxonomy: Taxonomy) -> np.ndarray:
-    """The concepts for which the file names no parent, not even an unknown or imported one."""
-    named = [child for child, _ in (*taxonomy.unknown_parents, *taxonomy.outside_parents)]
-    return np.setdiff1d(np.arange(len(taxonomy.concepts)), [*taxonomy.edges[:, 0], *named])
-
-
-def parentless(
-    taxonomy: Taxonomy, encoded: EncodedTaxonomy, judges: Judges, roots: np.ndarray
-) -> Iterator[Finding]:
-    """Every orphan among `roots`, and each branch for which there is a good parent."""
-    graph, concepts = encoded.graph, taxonomy.concepts
-    parts = []
-    for table, scores in ranked(encoded, judges, roots[encoded.readable[roots]]):
-        offered = offers(encoded, table, scores)
-        if len(offered):
-            judged = judged_edges(encoded, judges, table, scores, offered[PAIR])
-            parts.append([offered[judged["misplaced"].to_numpy() < 0]])
-    (table,) = joined(parts) if parts else [Offers.NONE]
-    found = Offers(taxonomy, Proposals(taxonomy, encoded), table, roots, judges.thresholds)
-    # A part that is tied to its whole has its place, though no parent.
-    tied = {int(part) for part, _ in taxonomy.relations.get("part_of", ())}
-    for root in roots.tolist():
-        best = next(iter(found.accepted(root)), None)
-        message = f"“{concepts[root].term}” has no parent"
-        if is_branch := bool(graph.children[root]):
-            # Many taxonomies have several roots by design.
-            if not best or best.is_a < judges.thresholds.accepted:
-                continue
-            message += ", so its branch stands apart."
-        else:
-            message += " and no children."
-        if best:
-            message += f" It reads as a kind of “{concepts[best.parent].term}”."
-        yield Finding.about(
-            taxonomy,
-            "note" if is_branch or root in tied else "warning",
-            "parentless_branch" if is_branch else "orphan",
-            child=root,
-            suggested_parent=best.parent if best else None,
-            score=0.5 + best.share / 2 if best else 0.5,
-            relation="is_a" if best else "",
-            message=message,
-            alternatives=found.candidates(root),
         )

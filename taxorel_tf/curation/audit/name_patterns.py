@@ -5,16 +5,16 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from taxorel_tf.curation.audit.pair_rows import rows_of
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
 from taxorel_tf.curation.features.text import Columns
+from taxorel_tf.curation.features.tokens import bags_of
 from taxorel_tf.curation.matrices import paired, strongest
 
 Words = frozenset[str]
 
-_MAX_WORDS, _MAX_SPAN, _REWRITES_A_SPAN = 12, 4, 8
+_MAX_WORDS, _MAX_SPAN, _REWRITES_PER_SPAN = 12, 4, 8
 _GENERATIONS, _PARENTS_FOLLOWED = 5, 3
 
 
@@ -49,11 +49,7 @@ class NamePatterns:
             }
         ).drop_duplicates(["child", "parent"], ignore_index=True)
 
-        numbers: dict[str, int] = {}
-        columns = [numbers.setdefault(w, len(numbers)) for name in names for w in name]
-        rows = np.repeat(np.arange(len(names)), list(map(len, names)))
-        shape = len(encoded.senses), len(numbers) + 1
-        self._words = sparse.csr_array((np.ones(len(rows)), (rows, columns)), shape).sign()
+        self._words = bags_of([*names, *[()] * (len(encoded.senses) - encoded.size)])
         self._lineage, up = self._words, strongest(encoded.up, _PARENTS_FOLLOWED)
         for _ in range(_GENERATIONS):
             self._lineage = (self._words + up @ self._lineage).sign()
@@ -100,7 +96,7 @@ def _rewritten(names: list[list[str]], edges: np.ndarray) -> Iterator[tuple[int,
         if lost == bags[child]:
             stated.add((lost, gained))
     numbers: dict[tuple[Words, Words], int] = {}
-    rewrites = {lost: list(dict(by.most_common(_REWRITES_A_SPAN))) for lost, by in counts.items()}
+    rewrites = {lost: list(dict(by.most_common(_REWRITES_PER_SPAN))) for lost, by in counts.items()}
     # A name that several concepts have could mean any of them.
     uses = Counter(bags)
     named = {bag: index for index, bag in enumerate(bags) if uses[bag] == 1}

@@ -6,7 +6,7 @@ import numpy as np
 
 from taxorel_tf.taxonomy.graph import Graph
 
-_BITS_A_PASS = 8192
+_BITS_PER_PASS = 8192
 
 
 def implied_edges(graph: Graph) -> Iterator[tuple[int, int, int]]:
@@ -22,8 +22,8 @@ def implied_edges(graph: Graph) -> Iterator[tuple[int, int, int]]:
     is_possible = (np.bincount(child)[child] > 1) & (np.bincount(parent)[parent] > 1)
     targets = np.unique(graph.components[parent[is_possible]]).tolist()
     order = np.argsort(graph.levels, kind="stable").tolist()
-    for start in range(0, len(targets), _BITS_A_PASS):
-        bits = {one: 1 << n for n, one in enumerate(targets[start : start + _BITS_A_PASS])}
+    for start in range(0, len(targets), _BITS_PER_PASS):
+        bits = {one: 1 << n for n, one in enumerate(targets[start : start + _BITS_PER_PASS])}
         ancestors = [0] * graph.size  # of each component
         for node in order:
             parents = [up for up in graph.parents[node] if component[up] != component[node]]

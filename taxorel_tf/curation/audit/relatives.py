@@ -6,6 +6,7 @@ from scipy import sparse
 
 from taxorel_tf.curation.audit.pair_rows import rows_of
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
+from taxorel_tf.curation.features.graph import cohesion
 from taxorel_tf.curation.features.text import Columns, relations
 from taxorel_tf.curation.matrices import cosines, strongest, unit
 
@@ -23,17 +24,14 @@ def beside_siblings(
     families = strongest(encoded.down[parents], _SIBLINGS)
     family, member = families.tocoo().coords
     described = encoded.descriptions.rows(children=member, parents=parents[family])
-    meaning = encoded.vectors["meaning"]
-    sums = families @ meaning
     sizes = np.bincount(family, minlength=len(parents))
     values = {
         "is_a": relations(encoded, member, described)["is_a"],
-        "meaning": cosines(meaning, member, described),
-        "cohesion": (np.vecdot(meaning[member], sums[family]) - 1) / (sizes[family] - 1).clip(1),
+        "meaning": cosines(encoded.vectors["meaning"], member, described),
     }
     own = rows_of(pd.DataFrame({"child": member, "parent": family}), child, row)
     count = sizes[row] - (own >= 0)
-    columns = {}
+    columns = cohesion(encoded, child, parent)
     for name, value in values.items():
         totals = np.bincount(family, value, len(parents))[row] - np.pad(value, (0, 1))[own]
         columns[f"siblings' {name}"] = totals / count.clip(1)

@@ -9,7 +9,7 @@ from taxorel_tf.review.findings import Candidate, Finding
 from taxorel_tf.taxonomy.concepts import Taxonomy
 from taxorel_tf.taxonomy.graph import Graph
 
-_CHARACTERS_A_TYPO, _MAX_TYPOS = 4, 2
+_CHARACTERS_PER_TYPO, _MAX_TYPOS = 4, 2
 # Each is compared with every name. A file with more has another fault than typing.
 _MAX_LOOKUPS = 500
 
@@ -70,7 +70,7 @@ def _near_spellings(key: str, keys: list[str]) -> list[str]:
     """The nearest, if it has the same numbers: an id that is one digit off is another concept's."""
     from rapidfuzz import distance, process
 
-    typos = min(_MAX_TYPOS, len(key) // _CHARACTERS_A_TYPO)
+    typos = min(_MAX_TYPOS, len(key) // _CHARACTERS_PER_TYPO)
     found = process.extract(key, keys, scorer=distance.OSA.distance, score_cutoff=typos, limit=None)
     found = [one for one in found if _numbers(one[0]) == _numbers(key)]
     return [spelling for spelling, differences, _ in found if differences == found[0][1]]

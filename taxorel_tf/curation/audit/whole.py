@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from taxorel_tf.curation.audit.denials import with_denials
+from taxorel_tf.curation.audit.dictionary_check import DictionaryCheck
 from taxorel_tf.curation.audit.edge_findings import (
     doubtful_edges,
     unjudged_edges,
@@ -11,8 +12,14 @@ from taxorel_tf.curation.audit.edge_findings import (
 )
 from taxorel_tf.curation.audit.edge_scores import score_taxonomy
 from taxorel_tf.curation.audit.judges import Judges
-from taxorel_tf.curation.audit.missing_edges import missing_edges, parentless, roots_of
+from taxorel_tf.curation.audit.missing_edges import (
+    missing_edges,
+    proposable,
+    with_moves,
+    worth_proposing,
+)
 from taxorel_tf.curation.audit.offers import Offers, Proposals
+from taxorel_tf.curation.audit.parentless import parentless, roots_of
 from taxorel_tf.curation.audit.result import Result
 from taxorel_tf.curation.audit.structure import structural_findings
 from taxorel_tf.curation.features.candidate_table import PAIR
@@ -31,18 +38,18 @@ def check_whole(
     ]
     weakness = np.zeros(len(taxonomy.edges))
     if encoded.up.nnz:
-        scores = score_taxonomy(encoded, judges)
-        edges = with_levels(with_denials(taxonomy, encoded, scores.edges, thresholds), thresholds)
+        scores, dictionary = score_taxonomy(encoded, judges), DictionaryCheck(encoded)
+        edges = with_denials(taxonomy, encoded, dictionary, scores.edges, thresholds)
+        edges = with_levels(edges, thresholds)
         listed = edges if all_edges else edges[edges["level"] != ""]
         proposals = Proposals(taxonomy, encoded)
         offers = Offers(taxonomy, proposals, scores.offers, listed["child"], thresholds)
         findings += doubtful_edges(taxonomy, encoded, listed, offers)
         proposed = {(finding.id, finding.suggested_parent) for finding in findings}
-        findings += [
-            finding
-            for finding in missing_edges(taxonomy, encoded, scores.absent, thresholds)
-            if (finding.id, finding.suggested_parent) not in proposed
-        ]
+        absent = with_moves(scores.absent, dictionary)
+        absent = proposable(taxonomy, encoded, absent, thresholds.likely)
+        missing = missing_edges(taxonomy, encoded, worth_proposing(absent, len(edges), thresholds))
+        findings += [one for one in missing if (one.id, one.suggested_parent) not in proposed]
         # The edge that closes a cycle is often a true one turned round, which only is_a can tell.
         in_order = pd.DataFrame(taxonomy.edges, columns=PAIR).merge(edges, how="left")
         weakness = in_order["score"] + 1 - in_order["is_a"]

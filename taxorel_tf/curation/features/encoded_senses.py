@@ -10,7 +10,6 @@ from taxorel_tf.curation.features.wording import Wording
 from taxorel_tf.curation.matrices import unit
 from taxorel_tf.definitions.senses import Sense
 
-_VIEWS = {"meaning": "meaning", "kind": "child", "word": "word"}
 # The mean is shrunk as if this many zero vectors were among the senses.
 _MEAN_PRIOR = 50
 
@@ -36,13 +35,10 @@ class EncodedSenses:
         self.encodings = encoder.encode(senses)
         self.wording = Wording(senses, self.size if known is None else known, encoder.language)
         self.roles = {name: self.encodings[name].astype(np.float32) for name in ("child", "parent")}
-        # Past the width of `meaning`, a model's `child` holds the text's tokens, not its kind.
-        width = self.encodings["meaning"].shape[1]
-        self.vectors = {
-            view: self.centred(self.encodings[feature][:, : width if view == "kind" else None])
-            for view, feature in _VIEWS.items()
-            if feature in (self.encodings.dtype.names or ())
-        }
+        views = {"meaning": self.encodings["meaning"], "kind": encoder.kinds(self.roles["child"])}
+        if "word" in (self.encodings.dtype.names or ()):
+            views["word"] = self.encodings["word"]
+        self.vectors = {view: self.centred(vectors) for view, vectors in views.items()}
         self.likeness = unit(self.vectors["meaning"] + self.vectors["kind"])
 
     def centred(self, vectors: np.ndarray) -> np.ndarray:

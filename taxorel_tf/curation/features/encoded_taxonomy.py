@@ -71,6 +71,11 @@ class EncodedTaxonomy(EncodedSenses):
         return _expected_parents(self.likeness, self.up)
 
     @cached_property
+    def family_sums(self) -> np.ndarray:
+        """The sum of the `likeness` of each row's children."""
+        return self.down @ self.likeness
+
+    @cached_property
     def children_by_meaning(self) -> VectorIndex:
         return VectorIndex(self.likeness[self.children])
 

@@ -9,7 +9,7 @@ from scipy import sparse
 from taxorel_tf.curation.candidates.shortlists import Neighbours
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
 from taxorel_tf.curation.features.text import Columns, similarity_tables
-from taxorel_tf.curation.matrices import cells, runs_of, unit
+from taxorel_tf.curation.matrices import cells, cosines, runs_of, unit
 
 # From children and other rows to named scores [others, children].
 Tables = Callable[[np.ndarray, np.ndarray], Iterable[tuple[str, np.ndarray]]]
@@ -31,10 +31,8 @@ def votes_of(
     parent: np.ndarray,
 ) -> Columns:
     """The log-shares of the voters in `rows` that are under each parent, or near it."""
-    up, names = (
-        encoded.relatives["grandparent"],
-        ("", " for children", " for grandparent", " for uncles"),
-    )
+    up = encoded.relatives["grandparent"]
+    names = "", " for children", " for grandparent", " for uncles"
     shares = around(voters @ up, up, rows, parent)
     return {
         f"{view} votes{name}": np.log(one + 0.003) for name, one in zip(names, shares, strict=True)
@@ -66,6 +64,19 @@ def shape(encoded: EncodedTaxonomy, child: np.ndarray, parent: np.ndarray) -> Co
         "siblings of a branch": np.log1p(siblings) * ~is_leaf[child],
         "depth": np.log1p(encoded.graph.levels[parent]),
         "depth above a branch": np.log1p(encoded.graph.levels[parent]) * ~is_leaf[child],
+    }
+
+
+def cohesion(encoded: EncodedTaxonomy, child: np.ndarray, parent: np.ndarray) -> Columns:
+    """How like one another the parent's other children are, and how like their mean the child."""
+    is_edge, sums = encoded.is_edge(child, parent), encoded.family_sums
+    siblings = encoded.child_counts[parent] - is_edge
+    product = cosines(encoded.likeness, child, parent, sums)
+    parents, rows = np.unique(parent, return_inverse=True)
+    square = cosines(sums, parents, parents)[rows] - is_edge * (2 * product - 1)
+    return {
+        "cohesion of siblings": (square - siblings + 0.3) / (siblings * (siblings - 1) + 1),
+        "centre of siblings": (product - is_edge) / square.clip(0.01) ** 0.5 * (siblings > 0),
     }
 
 
@@ -120,7 +131,7 @@ def _tables(
     """Scores [others, children]: those of the texts, and two that need edges."""
     yield from similarity_tables(encoded, children, others)
     likeness = encoded.likeness
-    family = unit(likeness[children] + unit(encoded.down[children] @ likeness))
+    family = unit(likeness[children] + unit(encoded.family_sums[children]))
     both = likeness[others] @ np.vstack([family, encoded.expected[children]]).T
     yield from zip(("family", "expected"), np.hsplit(both, 2), strict=True)
 

@@ -25,6 +25,7 @@ from taxorel_tf.curation.matrices import (
     divided,
     normalised,
     paired,
+    products,
     strongest,
     unit,
 )
@@ -112,7 +113,7 @@ class NameFeatures:
         yield "bare fit", bare["parent"][others] @ bare["child"][children].T
         yield "bare meaning", bare["meaning"][others] @ bare["meaning"][children].T
         for name, bags in self._bags.items():
-            yield name, (bags[others] @ bags[children].T).toarray()
+            yield name, products(bags, others, children)
 
     def columns(
         self,

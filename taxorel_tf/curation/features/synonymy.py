@@ -80,10 +80,8 @@ def _by_wordnet(
     for row in asked:
         left, right = senses.get(names[row], []), senses.get(others[row], [])
         ranks = [left.index(sense) + right.index(sense) for sense in set(left).intersection(right)]
-        commonness[row], are_listed[row] = (
-            2 / (2 + min(ranks, default=np.inf)),
-            bool(left and right),
-        )
+        commonness[row] = 2 / (2 + min(ranks, default=np.inf))
+        are_listed[row] = bool(left and right)
     return {
         "shared sense": commonness > 0,
         "commonness of shared sense": commonness,

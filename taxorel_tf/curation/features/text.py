@@ -8,7 +8,7 @@ from scipy.special import logit
 
 from taxorel_tf.curation.features.encoded_senses import EncodedSenses
 from taxorel_tf.curation.features.wording import WHOLE
-from taxorel_tf.curation.matrices import blocks, paired
+from taxorel_tf.curation.matrices import blocks, paired, products
 
 Columns = dict[str, np.ndarray]
 
@@ -78,8 +78,7 @@ def similarity_tables(
     for name, vectors in encoded.vectors.items():
         yield name, vectors[others] @ vectors[children].T
     for name in ("spelling", "definition", "text"):
-        bags = getattr(encoded.wording, name)
-        yield name, (bags[others] @ bags[children].T).toarray()
+        yield name, products(getattr(encoded.wording, name), others, children)
 
 
 def stacked(parts: list[Columns]) -> Columns:

@@ -1,8 +1,9 @@
 """Many texts as one array of integer tokens, and bags of those tokens."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import chain, count
+from typing import TypeVar
 
 import numpy as np
 import regex
@@ -13,6 +14,8 @@ from taxorel_tf.language.rules import Language
 
 MAX_CHARACTERS = 500
 _HAN = regex.compile(r"\p{Han}")
+
+Key = TypeVar("Key", bound=Hashable)
 
 
 class Tokens:
@@ -42,10 +45,8 @@ class Tokens:
         self._normalise = normalise
 
         parts, numbers = [self.parts(stem) for stem in stems], dict[str, int]()
-        ids, sizes = (
-            numbered(chain.from_iterable(parts), numbers),
-            np.array([*map(len, parts)], int),
-        )
+        ids = numbered(chain.from_iterable(parts), numbers)
+        sizes = np.array([*map(len, parts)], int)
         occurrences = np.repeat(np.arange(len(words)), sizes[words])
         firsts = (np.cumsum(sizes) - sizes)[words[occurrences]]
         self.ids, self.rows = ids[firsts + indices_in_runs(occurrences)], rows[occurrences]
@@ -66,14 +67,11 @@ class Tokens:
     def spelled(self, is_kept: np.ndarray) -> sparse.csr_array:
         """[texts, n-grams]: runs of four letters in the kept tokens, and each Han character."""
         used, columns = np.unique(self.ids[is_kept], return_inverse=True)
-        split = [_ngrams(self.spellings[token]) for token in used]
-        rows = np.repeat(np.arange(len(used)), [len(token) for token in split])
-        ngrams = numbered(chain.from_iterable(split))
-        by_token = bags(rows, ngrams, (len(used), ngrams.max(initial=0) + 1))
+        by_token = bags_of(_ngrams(self.spellings[token]) for token in used)
         return (bags(self.rows[is_kept], columns, (self.shape[0], len(used))) @ by_token).sign()
 
 
-def numbered(texts: Iterable[str], numbers: dict[str, int] | None = None) -> np.ndarray:
+def numbered(texts: Iterable[Key], numbers: dict[Key, int] | None = None) -> np.ndarray:
     """An integer for each text, which equal texts share."""
     numbers = {} if numbers is None else numbers
     return np.array([numbers.setdefault(text, len(numbers)) for text in texts], int)
@@ -82,6 +80,14 @@ def numbered(texts: Iterable[str], numbers: dict[str, int] | None = None) -> np.
 def bags(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
     where = rows.astype(np.int32), columns.astype(np.int32)
     return sparse.csr_array((np.ones(len(rows), np.float32), where), shape).sign()
+
+
+def bags_of(texts: Iterable[Iterable[Hashable]]) -> sparse.csr_array:
+    """A row for each text, and a column for each distinct token."""
+    listed = [list(tokens) for tokens in texts]
+    rows = np.repeat(np.arange(len(listed)), np.fromiter(map(len, listed), int))
+    columns = numbered(chain.from_iterable(listed))
+    return bags(rows, columns, (len(listed), columns.max(initial=0) + 1))
 
 
 def by_rarity(bags: sparse.csr_array, known: int) -> sparse.csr_array:

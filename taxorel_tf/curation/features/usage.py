@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
+from taxorel_tf.curation.features.graph import cohesion
 from taxorel_tf.curation.features.text import Columns
 from taxorel_tf.curation.features.tokens import bags
 from taxorel_tf.curation.matrices import cells, cosines, paired
@@ -86,8 +87,6 @@ class Usage:
             name: Inheritance(up, words[name], words["term"]) for name in ("term", "text")
         }
         self._in_children = {name: encoded.down @ bag for name, bag in words.items()}
-        self._sums = encoded.down @ encoded.likeness
-        self._squares = np.vecdot(self._sums, self._sums)
 
         own_head = bags(np.arange(len(heads)), heads, (len(heads), heads.max() + 1))
         self._heads_above = (up @ own_head).sign()
@@ -102,6 +101,7 @@ class Usage:
 
     def columns(self, child: np.ndarray, parent: np.ndarray) -> Columns:
         columns = self._heads(child, parent) | self._usual(child, parent)
+        columns |= cohesion(self._encoded, child, parent)
         for name, inheritance in self._inheritance.items():
             columns |= inheritance.columns(name, child, parent)
         for name in self._words:
@@ -123,7 +123,7 @@ class Usage:
         }
 
     def _usual(self, child: np.ndarray, parent: np.ndarray) -> Columns:
-        """How like the parent its other children are, and how like one another."""
+        """How like the parent its other children are."""
         encoded, rows, columns = self._encoded, len(self._encoded.senses), {}
         is_edge = encoded.is_edge(child, parent)
         siblings = encoded.child_counts[parent] - is_edge
@@ -134,13 +134,7 @@ class Usage:
             total, mean = by_parent[parent], (scores.sum() - by_child[child]) / other_edges
             total[is_edge] -= self._similarities[name](child[is_edge], described)
             columns[f"usual {name}"] = (total - siblings * mean) / (siblings + 1)
-
-        product = cosines(encoded.likeness, child, parent, self._sums)
-        square = self._squares[parent] - is_edge * (2 * product - 1)
-        return columns | {
-            "cohesion of siblings": (square - siblings + 0.3) / (siblings * (siblings - 1) + 1),
-            "centre of siblings": (product - is_edge) / square.clip(0.01) ** 0.5 * (siblings > 0),
-        }
+        return columns
 
     def _among_siblings(self, name: str, child: np.ndarray, parent: np.ndarray) -> Columns:
         """How much commoner the child's words are under the parent than in the whole taxonomy."""

@@ -1,1 +1,1 @@
-"""Learning from a taxonomy's own edges."""
+"""Rules and small networks over named features, and how they are fitted."""

@@ -7,7 +7,7 @@ from taxorel_tf.curation.matrices import blocks, strongest
 from taxorel_tf.taxonomy.graph import Graph
 
 _TRIES, _MAX_HOPS, _MAX_NEIGHBOURS = 12, 3, 60
-_EDGES_A_BLOCK = 2000
+_EDGES_PER_BLOCK = 2000
 
 
 def wrong_parents(
@@ -48,7 +48,7 @@ def _around(
     steps += sparse.eye_array(graph.size)
     tries = np.empty((len(starts), _TRIES), int)
     order = np.argsort(starts, kind="stable")
-    for block in blocks(len(starts), _EDGES_A_BLOCK):
+    for block in blocks(len(starts), _EDGES_PER_BLOCK):
         distinct, rows = np.unique(starts[order[block]], return_inverse=True)
         reached = steps[distinct]
         for _ in range(_MAX_HOPS - 1):

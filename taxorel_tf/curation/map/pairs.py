@@ -88,12 +88,11 @@ def _by_meaning(sides: BothSides, low: np.ndarray, high: np.ndarray) -> Columns:
     meaning, paths = names["meaning"].astype(np.float32), sides.paths.encodings["meaning"]
     parents, children = up @ meaning, unit(sides.down @ meaning)
     as_child, as_parent = (sides.described.roles[name] for name in ("child", "parent"))
-    # Past the width of `meaning`, a model's `child` and `parent` hold the text's tokens.
-    tokens = np.s_[:, meaning.shape[1] :]
+    tokens = sides.described.encoder.tokens
     products = {
-        "fit of tokens": (as_child[tokens], as_parent[tokens]),
-        "fit of names' tokens": (names["child"][tokens], names["parent"][tokens]),
-        "fit of paths' tokens": (roles["child"][tokens], roles["parent"][tokens]),
+        "fit of tokens": (tokens(as_child), tokens(as_parent)),
+        "fit of names' tokens": (tokens(names["child"]), tokens(names["parent"])),
+        "fit of paths' tokens": (tokens(roles["child"]), tokens(roles["parent"])),
         "likeness": (sides.likeness, sides.likeness),
         "meaning of names": (meaning, meaning),
         "fit of names": (names["child"], names["parent"]),

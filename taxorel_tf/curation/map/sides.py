@@ -1,18 +1,18 @@
 """Two taxonomies as one graph: the source's concepts come first, and then the target's."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
 
-from taxorel_tf.curation.descriptions import describe
+from taxorel_tf.curation.descriptions import describe, path_above
 from taxorel_tf.curation.encodings import Encoder
 from taxorel_tf.curation.features.encoded_senses import EncodedSenses
-from taxorel_tf.curation.features.tokens import bags, numbered
+from taxorel_tf.curation.features.tokens import bags_of
 from taxorel_tf.curation.matrices import blocks, divided, paired, strongest, unit
 from taxorel_tf.definitions.senses import Sense
 from taxorel_tf.taxonomy.concepts import Concept, Taxonomy
-from taxorel_tf.taxonomy.context import ANCESTORS_NAMED, context_of
+from taxorel_tf.taxonomy.context import context_of
 from taxorel_tf.taxonomy.graph import Graph
 
 MAX_RELATIVES = 50
@@ -45,10 +45,10 @@ class BothSides:
         links = strongest(sparse.csr_array((ones, graph.edges.T), (self.size,) * 2), MAX_RELATIVES)
         self.up, self.down = divided(links, links.sum(axis=1)), links.T.tocsr()
         self.child_counts = np.diff(self.down.indptr)
-        self.all_names = _bags_of(
+        self.all_names = bags_of(
             map(encoder.language.name_key, (one.plain_term, *one.synonyms)) for one in concepts
         )
-        self.senses = _bags_of(_dictionary_senses(described, encoder))
+        self.senses = bags_of(_dictionary_senses(described, encoder))
 
     @staticmethod
     def overlaps(
@@ -80,12 +80,8 @@ def readings(
 def _with_paths(concepts: Sequence[Concept], graph: Graph) -> list[Sense]:
     senses = []
     for index, concept in enumerate(concepts):
-        path = [index]
-        while len(path) <= ANCESTORS_NAMED and graph.parents[path[-1]]:
-            # By name, so that the order of a file's rows changes no path.
-            path.append(min(graph.parents[path[-1]], key=lambda parent: concepts[parent].term))
-        name = Concept("", concept.term)
-        text = context_of(name, path=[concepts[ancestor] for ancestor in path[1:]])
+        path = [concepts[ancestor] for ancestor in path_above(index, concepts, graph)]
+        text = context_of(Concept("", concept.term), path=path)
         senses.append(Sense(concept.plain_term, text or concept.plain_term, "given"))
     return senses
 
@@ -96,10 +92,3 @@ def _dictionary_senses(described: Sequence[Sense], encoder: Encoder) -> list[lis
     if wordnet and any(sense.source == wordnet.name for sense in described):
         found = wordnet.definitions({sense.term for sense in described})
     return [found.get(sense.term, [])[:_SENSES_COMPARED] for sense in described]
-
-
-def _bags_of(texts: Iterable[Iterable[str]]) -> sparse.csr_array:
-    listed = [list(own) for own in texts]
-    rows = np.arange(len(listed)).repeat([len(own) for own in listed])
-    columns = numbered(text for own in listed for text in own)
-    return bags(rows, columns, (len(listed), columns.max(initial=0) + 1))

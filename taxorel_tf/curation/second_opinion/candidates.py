@@ -18,14 +18,14 @@ _SOURCES = Sources(
     mentioned=1,
     inner_by_model=3,
 )
-_CHILDREN_A_BLOCK = 2000
+_CHILDREN_PER_BLOCK = 2000
 
 
 def other_parents(encoded: EncodedTaxonomy, children: list[int]) -> dict[int, list[int]]:
     """Each child's likeliest parents that are neither above nor below it now."""
     found = defaultdict(list)
     readable = np.intersect1d(children, encoded.children).astype(int)
-    for block in blocks(len(readable), _CHILDREN_A_BLOCK):
+    for block in blocks(len(readable), _CHILDREN_PER_BLOCK):
         neighbours = neighbours_of(encoded, readable[block])
         pairs = likely_parents(encoded, neighbours, _SOURCES).to_numpy()
         for child, parent in sorted(pairs[~encoded.graph.is_under(*pairs.T)].tolist()):
