@@ -106,7 +106,7 @@ def test_an_only_child_may_repeat_its_parents_name():
 
 
 def test_redundant_edges_are_found_across_passes(monkeypatch):
-    monkeypatch.setattr("taxorel_tf.curation.audit.redundancy._BITS_A_PASS", 3)
+    monkeypatch.setattr("taxorel_tf.curation.audit.redundancy._BITS_PER_PASS", 3)
     edges = {(low, up) for low in range(SIZE) for up in range(low)}
     assert ends(audit(numbered(edges), "redundant_edge")) == {(a, b) for a, b in edges if a - b > 1}
 
