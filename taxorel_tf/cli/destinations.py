@@ -22,8 +22,8 @@ def destinations(
     reports: Sequence[str] = (".html",),
 ) -> Destinations:
     """`--output` is a report if it ends in one of `reports`; else a table, or one of `also`."""
-    inputs = [*inputs, flags.decisions, *model_files(flags)]
-    check_output(flags.output, inputs, also=[*reports, *also])
+    files = [*inputs, flags.decisions, *model_files(flags)]
+    check_output(flags.output, files, also=[*reports, *also])
     if Path(flags.output or "").suffix.casefold() in reports:
         return {"output": None, "report": flags.output}
     return {"output": flags.output, "report": None}

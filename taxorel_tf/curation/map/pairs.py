@@ -9,6 +9,7 @@ from taxorel_tf.curation.features.text import Columns
 from taxorel_tf.curation.map.alignment import Alignment
 from taxorel_tf.curation.map.sides import MAX_RELATIVES, BothSides
 from taxorel_tf.curation.matrices import cells, cosines, strongest, unit
+from taxorel_tf.curation.threads import side_by_side
 
 GENERATIONS = 8
 _BY_LIKENESS, _BY_FIT, _BY_NAME, _BY_ALIGNMENT = 10, 5, 4, 8
@@ -108,7 +109,8 @@ def _by_meaning(sides: BothSides, low: np.ndarray, high: np.ndarray) -> Columns:
         "like the target's parent": (meaning, parents),
         "like the target's children": (meaning, children),
     }
-    return {name: cosines(left, low, high, right) for name, (left, right) in products.items()}
+    found = side_by_side(lambda ends: cosines(ends[0], low, high, ends[1]), products.values())
+    return dict(zip(products, found, strict=True))
 
 
 def _by_wording(sides: BothSides, low: np.ndarray, high: np.ndarray) -> Columns:

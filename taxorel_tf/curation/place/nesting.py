@@ -14,6 +14,7 @@ from taxorel_tf.curation.features.text import OF_ANY_MODEL, as_table, text_featu
 from taxorel_tf.curation.learning.network import Network
 from taxorel_tf.curation.matrices import blocks
 from taxorel_tf.curation.place.candidates import Candidates
+from taxorel_tf.curation.threads import side_by_side
 
 TRIPLE = ["child", "middle", "parent"]
 _CHILDREN_TRIED, _MIDDLES_TRIED = 24, 6
@@ -77,10 +78,9 @@ def nesting_features(candidates: Candidates, tried: pd.DataFrame) -> pd.DataFram
         "child, parent": (child, described),
         "middle, parent": (middle, described),
     }
-    tables = [
-        pd.concat([text_features(encoded, *pair), as_table(names.of_texts(*pair))], axis=1)
-        .filter(regex=OF_ANY_MODEL)
-        .add_prefix(f"{side}: ")
-        for side, pair in sides.items()
-    ]
-    return pd.concat(tables, axis=1)
+
+    def features(side: str) -> pd.DataFrame:
+        tables = text_features(encoded, *sides[side]), as_table(names.of_texts(*sides[side]))
+        return pd.concat(tables, axis=1).filter(regex=OF_ANY_MODEL).add_prefix(f"{side}: ")
+
+    return pd.concat(side_by_side(features, sides), axis=1)
