@@ -32,6 +32,13 @@ SOURCES = {
     **{f"corpus/{name}": 6 for name in ("iptc_media_topics", "shopify", "wikidata_classes")},
     **{f"corpus/{name}": 4 for name in ("bto", "uberon", "lmss", "aio", "d3fend")},
 }
+# The number of lists from each source whose terms are topics or the jargon of one field.
+_FIELDS = {
+    **{f"history/train/{name}": 6 for name in ("physics", "kbpedia-fields")},
+    **{f"history/train/{name}": 3 for name in ("science", "behaviour", "kbpedia-information")},
+    **{f"corpus/{name}": 3 for name in ("aio", "iptc_media_topics", "lmss", "naics")},
+}
+_FIELD_TERMS = 100
 _SHAPES = {
     "root given": 0.28,
     "tree": 0.25,
@@ -66,6 +73,14 @@ def training_trees(data: Path) -> list[tuple[Tree, str]]:
         english += [read_tree(data, name).part(n, random) for n in random.integers(15, 130, count)]
     english += [read_tree(data, name).part(n, random) for name, n in _LARGE_LISTS.items()]
     return [(tree, "en") for tree in english]
+
+
+def field_lists(data: Path) -> Iterator[Example]:
+    """Names alone, under a given root."""
+    random = np.random.default_rng(9)
+    for name, count in _FIELDS.items():
+        for _ in range(count):
+            yield Example(read_tree(data, name).part(_FIELD_TERMS, random).bare(), has_root=True)
 
 
 def trees_in(data: Path, languages: Sequence[str]) -> list[tuple[Tree, str]]:

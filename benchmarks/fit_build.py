@@ -9,10 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from build_examples import (
     Example,
     ambiguous_lists,
     as_users_have_them,
+    field_lists,
     other_definitions,
     training_trees,
     trees_in,
@@ -28,7 +30,9 @@ from taxorel_tf.curation.build.senses import SenseOptions, listed_senses, senses
 from taxorel_tf.curation.build.synonyms import likely_synonyms
 from taxorel_tf.curation.encodings import Encoder
 from taxorel_tf.curation.features.options import NONE, best_of
-from taxorel_tf.curation.learning.rounds import fit_rounds, fit_yes_or_no
+from taxorel_tf.curation.features.text import as_table
+from taxorel_tf.curation.learning.fitting import Rule, choice_loss, refined
+from taxorel_tf.curation.learning.rounds import choose, features_after, fit_rounds, fit_yes_or_no
 from taxorel_tf.curation.matrices import cosines
 from taxorel_tf.definitions.senses import Sense
 from taxorel_tf.taxonomy.concepts import Concept
@@ -37,6 +41,7 @@ SETTINGS = {"units": 32, "members": 2, "epochs": 8, "decay": 0.5}
 SENSE_SETTINGS = {"units": 16, "members": 2, "epochs": 20, "decay": 0.5}
 LAST_SETTINGS = {"units": 16, "members": 2, "epochs": 8, "decay": 2}
 _ROUNDS, _AMBIGUOUS_LISTS = 3, 140
+_RULE_PENALTY, _DEPTH_COST = 100, 0.15
 # A wrong join loses a concept, where a missed one only leaves two side by side.
 THRESHOLDS = {"synonym": 0.75, "synonym_margin": 0.03, "root_odds": 3}
 THRESHOLDS |= {"weak_score": 0.4, "weak_fit": 0.5}
@@ -95,6 +100,21 @@ def weight_of(example: Example) -> float:
     return (30 / len(example.tree.parents)) ** 0.4
 
 
+def fit_rooted(data: Path, encoders: Encoders) -> dict:
+    tables, children, rights = [], [], []
+    for number, example in enumerate(field_lists(data)):
+        options, is_right, _ = weighed(example, encoders)
+        shares = choose(options, encoders.fitted["build"]["parents"])
+        rows = np.isin(options.child, options.child[is_right])
+        tables.append(as_table(features_after(options, shares))[rows])
+        children.append(number << 32 | options.child[rows])
+        rights.append(is_right[rows])
+    loss = choice_loss(np.concatenate(children), np.concatenate(rights))
+    rule = refined(Rule({"share": 1}), pd.concat(tables), loss, _RULE_PENALTY)
+    weights = {name: round(weight, 4) for name, weight in rule.weights.items()}
+    return {"bare_terms": {"weights": weights}, "depth_cost": _DEPTH_COST}
+
+
 def thresholds_of(encoders: Encoders) -> dict[str, float]:
     return THRESHOLDS | {"same_sense": encoders.fitted["place"]["thresholds"]["same_sense"]}
 
@@ -111,12 +131,14 @@ def fit(checkpoint: Path, data: Path) -> dict:
     options, rights, synonyms = zip(*(weighed(one, encoders) for one in examples), strict=True)
     fitted["synonyms"] = fit_yes_or_no(synonyms, "is right").to_json()
     weights = list(map(weight_of, examples))
-    return fitted | {"parents": fit_rounds(options, rights, weights, _ROUNDS, **SETTINGS)}
+    fitted["parents"] = fit_rounds(options, rights, weights, _ROUNDS, **SETTINGS)
+    return fitted | {"rooted": fit_rooted(data, encoders)}
 
 
 def adapt(checkpoint: Path, data: Path, languages: list[str]) -> dict:
     encoders, trees = Encoders(checkpoint), trees_in(data, languages)
     fitted = read_curation(SHIPPED)["build"] | {"thresholds": thresholds_of(encoders)}
+    del fitted["rooted"]
     encoders.fitted["build"] = fitted
     encode_all(trees, encoders)
     examples = list(as_users_have_them(trees, {}))

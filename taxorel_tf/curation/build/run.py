@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,14 +14,16 @@ from taxorel_tf.curation.build.senses import listed_senses, senses_in_context
 from taxorel_tf.curation.build.synonyms import joined_terms
 from taxorel_tf.curation.descriptions import is_readable
 from taxorel_tf.curation.encodings import Encoder
-from taxorel_tf.curation.features.options import NONE
-from taxorel_tf.curation.learning.rounds import choose
+from taxorel_tf.curation.features.options import NONE, best_of
+from taxorel_tf.curation.learning.fitting import Rule
+from taxorel_tf.curation.learning.rounds import choose, features_after, shares_by
 from taxorel_tf.curation.place.table import best_parents
 from taxorel_tf.definitions.senses import Sense
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.taxonomy.concepts import Concept
 
 _ALTERNATIVES, _MIN_ALTERNATIVE_SCORE = 5, 0.005
+_FLOOR = 1e-12
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,10 @@ def build_taxonomy(terms: Sequence[Concept], encoder: Encoder, root: int = NONE)
     del pairs
     fitted = encoder.fitted["build"]
     shares = choose(options, fitted["parents"])
-    edge_scores = _edge_scores(options, shares, fitted["thresholds"]["root_odds"])
+    if root != NONE and "rooted" in fitted:
+        shares, edge_scores = _under_a_root(options, shares, fitted["rooted"])
+    else:
+        edge_scores = _edge_scores(options, shares, fitted["thresholds"]["root_odds"])
     chosen = maximum_arborescence(options.child, options.parent, edge_scores)
 
     weighed = pd.DataFrame({"child": read[options.child], "parent": read[options.parent]})
@@ -85,6 +91,20 @@ def build_taxonomy(terms: Sequence[Concept], encoder: Encoder, root: int = NONE)
     )
 
 
+def _under_a_root(
+    options: ParentOptions, shares: np.ndarray, fitted: dict[str, Any]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The shares and edge scores in the list of one field, whose jargon no dictionary has.
+
+    The networks learned mostly from defined terms, so a rule weighs the others' parents again.
+    A wrong parent deep in the tree brings more wrong ancestors, so depth has a cost.
+    """
+    features, child = features_after(options, shares), options.child
+    is_bare = best_of(features["child is bare"], child) > 0
+    shares = np.where(is_bare, shares_by(Rule(**fitted["bare_terms"]), features, child), shares)
+    return shares, np.log(shares + _FLOOR) - fitted["depth_cost"] * features["parent's depth"]
+
+
 def _are_strangers(
     options: ParentOptions, shares: np.ndarray, rows: np.ndarray, thresholds: dict[str, float]
 ) -> np.ndarray:
@@ -99,4 +119,4 @@ def _edge_scores(options: ParentOptions, shares: np.ndarray, root_odds: float) -
     """A false root cuts off its whole branch, so it must be `root_odds` times as likely."""
     children = np.bincount(options.parent + 1, shares, options.child.max() + 2)[1:]
     cuts_a_branch = (options.parent == NONE) * children[options.child].clip(max=1)
-    return np.log(shares + 1e-12) - np.log(root_odds) * cuts_a_branch
+    return np.log(shares + _FLOOR) - np.log(root_odds) * cuts_a_branch

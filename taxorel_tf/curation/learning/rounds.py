@@ -11,7 +11,7 @@ import numpy as np
 
 from taxorel_tf.curation.features.options import ROWS_PER_BLOCK, log_chance
 from taxorel_tf.curation.features.text import Columns, as_table, stacked
-from taxorel_tf.curation.learning.fitting import choice_loss, log_shares, yes_or_no_loss
+from taxorel_tf.curation.learning.fitting import Rule, choice_loss, log_shares, yes_or_no_loss
 from taxorel_tf.curation.learning.network import Network, fit_network
 from taxorel_tf.curation.matrices import blocks
 from taxorel_tf.curation.threads import side_by_side
@@ -31,8 +31,21 @@ def choose(options: Options, rounds: Sequence[Mapping[str, Any]]) -> np.ndarray:
     """Each row's chance of being the right one of its child's, by networks in their JSON form."""
     shares = None
     for stored in rounds:
-        shares = _shares(Network.from_json(dict(stored)), _seen(options, shares), options.child)
+        shares = shares_by(
+            Network.from_json(dict(stored)), features_after(options, shares), options.child
+        )
     return np.asarray(shares)
+
+
+def features_after(options: Options, shares: np.ndarray | None) -> Columns:
+    """The features of the round after one that gave `shares`, or of the first."""
+    if shares is None:
+        return options.features
+    return options.features | {"share": log_chance(shares)} | options.context(shares)
+
+
+def shares_by(scorer: Network | Rule, features: Columns, child: np.ndarray) -> np.ndarray:
+    return np.exp(log_shares(scores_of(scorer, features), child))
 
 
 def fit_rounds(
@@ -60,10 +73,10 @@ def fit_rounds(
         choose(one, after) if after else None for one in examples
     ]
     for _ in range(count):
-        seen = stacked(list(map(_seen, examples, shares)))
+        seen = stacked(list(map(features_after, examples, shares)))
         table = as_table({name: values[teaching] for name, values in seen.items()})
         network = fit_network(table, child[teaching], loss_of, **settings)
-        shares = np.split(_shares(network, seen, child), np.cumsum(sizes)[:-1])
+        shares = np.split(shares_by(network, seen, child), np.cumsum(sizes)[:-1])
         rounds.append(network.to_json())
     return rounds
 
@@ -80,21 +93,11 @@ def fit_yes_or_no(tables: Sequence[Columns], answer: str) -> Network:
     return fit_network(features, rows, loss_of, units=16, members=2, epochs=150, decay=0.5)
 
 
-def scores_of(network: Network, features: Columns) -> np.ndarray:
-    """`network(features)`, a block at a time, so that no table of all rows is made."""
+def scores_of(scorer: Network | Rule, features: Columns) -> np.ndarray:
+    """`scorer(features)`, a block at a time, so that no table of all rows is made."""
 
     def scored(block: slice) -> np.ndarray:
-        return network(as_table({name: values[block] for name, values in features.items()}))
+        return scorer(as_table({name: values[block] for name, values in features.items()}))
 
     count = len(next(iter(features.values())))
     return np.concatenate([np.zeros(0), *side_by_side(scored, blocks(count, ROWS_PER_BLOCK))])
-
-
-def _seen(options: Options, shares: np.ndarray | None) -> Columns:
-    if shares is None:
-        return options.features
-    return options.features | {"share": log_chance(shares)} | options.context(shares)
-
-
-def _shares(network: Network, features: Columns, child: np.ndarray) -> np.ndarray:
-    return np.exp(log_shares(scores_of(network, features), child))
