@@ -302,6 +302,23 @@ def test_new_skos_has_only_standard_language_tags(tmp_path, given, written):
     assert (concept.term, concept.language) == ("oak", written)
 
 
+@pytest.mark.parametrize(
+    ("job", "kind"), [("audit", "missing_edge"), ("build", "built_edge"), ("map", "mapping")]
+)
+def test_another_file_than_the_reviewed_one_is_refused(tmp_path, job, kind):
+    record = {"kind": kind, "verdict": "accept", "id": "cello", "choice": {"id": "instrument"}}
+    document = {"format_version": 2, "job": job, "decisions": [record]}
+    decisions, output = saved(tmp_path / "d.json", json.dumps(document)), tmp_path / "new.csv"
+    with pytest.raises(TaxorelError, match="give the file that was reviewed"):
+        taxorel_tf.apply(TABLE, decisions, output)
+    assert not output.exists()
+
+
+def test_swapped_files_are_named_as_such(tmp_path):
+    with pytest.raises(TaxorelError, match=r"terms\.obo: not a decisions file"):
+        taxorel_tf.apply("examples/trees.decisions.json", OBO, tmp_path / "new.obo")
+
+
 def test_the_command_lists_the_changes(tmp_path, monkeypatch, capsys):
     inputs = ["examples/trees.obo", "examples/trees.decisions.json"]
     monkeypatch.setattr(sys, "argv", ["taxorel", "apply", *inputs, f"--output={tmp_path}/new.obo"])

@@ -15,7 +15,7 @@ from taxorel_tf.formats.mappings import MAPPING_SUFFIXES
 from taxorel_tf.formats.outputs import check_output, write_table
 from taxorel_tf.formats.pipes import rereadable
 from taxorel_tf.formats.taxonomy import ReadOptions, read_taxonomy, read_terms
-from taxorel_tf.review.apply import apply_changes
+from taxorel_tf.review.apply import apply_changes, check_was_reviewed
 from taxorel_tf.review.apply_build import apply_built
 from taxorel_tf.review.apply_mappings import apply_mappings
 from taxorel_tf.review.changes import accepted_changes
@@ -68,7 +68,9 @@ def apply(
         return apply_mappings(source, review.taxonomy or "target", changes, output, prefixes)
     with _as_file(taxonomy, output) as path:
         if review.job != "build":
-            return apply_changes(path, changes, output, options)
+            reviewed = read_taxonomy(path, needs_edges=False, **options)
+            check_was_reviewed(reviewed, changes)
+            return apply_changes(reviewed, path, changes, output, options)
         terms = distinct_terms(read_terms(path, **options), str(path))
         return apply_built(path, terms, review.decisions, output, options)
 

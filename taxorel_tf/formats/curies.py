@@ -4,10 +4,12 @@ import re
 from collections.abc import Mapping
 from itertools import chain, count
 from pathlib import PurePath
+from unicodedata import normalize
 from urllib.parse import quote
 
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats.namespaces import OBO, OWL, RDF, RDFS, SKOS
+from taxorel_tf.language.text import ACCENTS
 
 # SSSOM's own namespace for a prefix whose IRI is not known.
 PLACEHOLDER = "http://w3id.org/sssom/unknown_prefix/"
@@ -46,10 +48,11 @@ def read_prefixes(prefixes: Prefixes) -> dict[str, str]:
 def prefixes_of(source: str, target: str) -> tuple[str, str]:
     """The prefixes for two files' plain ids: their names, if those are usable and differ.
 
-    >>> prefixes_of("data/shop.tsv", "google-products.txt")
-    ('shop', 'google_products')
+    >>> prefixes_of("data/möbel.tsv", "google-products.txt")
+    ('mobel', 'google_products')
     """
-    stems = (PurePath(file).name.partition(".")[0] for file in (source, target))
+    names = (PurePath(file).name.partition(".")[0] for file in (source, target))
+    stems = (re.sub(ACCENTS, "", normalize("NFKD", name)) for name in names)
     first, second = (re.sub(r"\W+", "_", stem, flags=re.ASCII).strip("_") for stem in stems)
     is_usable = all(re.fullmatch(_NAME, name) and name not in BUILT_IN for name in (first, second))
     return (first, second) if is_usable and first != second else ("source", "target")

@@ -35,10 +35,16 @@ log = logging.getLogger(__name__)
 
 
 def apply_changes(
-    path: PathLike, changes: Sequence[Change], output: PathLike, options: ReadOptions
+    taxonomy: Taxonomy,
+    path: PathLike,
+    changes: Sequence[Change],
+    output: PathLike,
+    options: ReadOptions,
 ) -> pd.DataFrame:
-    """Write an edited copy of an unpacked file, and return the changes with what became of each."""
-    taxonomy = read_taxonomy(path, needs_edges=False, **options)
+    """Write an edited copy of `path`, and return the changes with what became of each.
+
+    `taxonomy` is what that unpacked file gave when it was read with `options`.
+    """
     if not has_own_format(taxonomy, path, output):
         if not links_of(taxonomy):
             return apply_anew(taxonomy, changes, output)
@@ -77,6 +83,23 @@ def apply_anew(terms: Taxonomy, changes: Sequence[Change], output: PathLike) -> 
         ids = write_new([*plan.edits.concepts.values()], plan.edits.links, draft, terms.language)
         check = _read_back(plan.edits, draft, ids, {}, output)
     return report(changes, [*map(partial(_as_written, check), changes, plan.outcomes)], output)
+
+
+def check_was_reviewed(taxonomy: Taxonomy, changes: Sequence[Change]) -> None:
+    """Refuse a file that has none of the concepts that the changes expect, by id or by name."""
+    expected = set()
+    for change in changes:
+        expected |= {change.parent, change.parent_term}
+        if not (change.is_new or change.action == "place"):
+            expected |= {change.id, change.term}
+        if not (change.parent_is_new or change.action == "map"):
+            expected |= {change.new_parent, change.new_parent_term}
+    held = {*taxonomy.indices, *taxonomy.obsolete, *(one.term for one in taxonomy.concepts)}
+    if expected - {""} and expected.isdisjoint(held):
+        raise TaxorelError(
+            f"{taxonomy.source}: it has none of the concepts in the decisions; "
+            "give the file that was reviewed"
+        )
 
 
 def has_own_format(taxonomy: Taxonomy, path: PathLike, output: PathLike) -> bool:

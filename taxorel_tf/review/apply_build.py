@@ -8,7 +8,7 @@ import pandas as pd
 
 from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats.taxonomy import ReadOptions, read_taxonomy
-from taxorel_tf.review.apply import apply_anew, apply_changes, has_own_format
+from taxorel_tf.review.apply import apply_anew, apply_changes, check_was_reviewed, has_own_format
 from taxorel_tf.review.changes import Change, accepted_changes
 from taxorel_tf.review.decisions import Decision
 from taxorel_tf.storage import PathLike
@@ -25,13 +25,14 @@ def apply_built(
 ) -> pd.DataFrame:
     """`terms` are those of `path`, which is the list that was given to `build` or its result."""
     flat = Taxonomy.of(terms, [], str(path))
+    check_was_reviewed(flat, accepted_changes(decisions))
     # A list may not be one taxonomy's rows: it can have homonyms, or a column such as "Category".
     taxonomy = None
     with suppress(TaxorelError):
         taxonomy = read_taxonomy(path, needs_edges=False, is_quiet=True, **options)
     is_same = taxonomy and taxonomy.indices.keys() == flat.indices.keys()
     if taxonomy and is_same and has_own_format(taxonomy, path, output):
-        return apply_changes(path, _changes_to(taxonomy, decisions), output, options)
+        return apply_changes(taxonomy, path, _changes_to(taxonomy, decisions), output, options)
     flat = replace(flat, language=taxonomy.language if taxonomy else "")
     return apply_anew(flat, _changes_to(flat, decisions), output)
 

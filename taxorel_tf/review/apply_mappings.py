@@ -6,7 +6,7 @@ import pandas as pd
 
 from taxorel_tf.formats.curies import Prefixes
 from taxorel_tf.formats.mappings import write_mappings
-from taxorel_tf.review.apply import report
+from taxorel_tf.review.apply import check_was_reviewed, report
 from taxorel_tf.review.apply_plan import Outcome
 from taxorel_tf.review.changes import Change
 from taxorel_tf.storage import PathLike
@@ -17,6 +17,7 @@ def apply_mappings(
     source: Taxonomy, target: str, changes: Sequence[Change], output: PathLike, prefixes: Prefixes
 ) -> pd.DataFrame:
     """`target` names the file that was mapped onto. A concept that `source` lacks is left out."""
+    check_was_reviewed(source, changes)
     rows = [
         (one.id, one.term, one.new_parent, one.new_parent_term, one.predicate)
         for one in changes

@@ -12,8 +12,8 @@ from taxorel_tf.taxonomy.concepts import Taxonomy
 _SHOWN_PER_PART, _MAX_CHARACTERS = 15, 400
 _MARKUP = re.compile(r"[\\`*_\[\]|~$!]|[<>&]")
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
-# Forges make links of these even where they are escaped. A word joiner, which is unseen, stops it.
-_LINKED = re.compile(r"(?<=[@#])|(?<=\w)(?=://)|(?<=\bwww)(?=\.)|(?<=:)(?=\w)")
+# Forges make links or emoji of these even where they are escaped. An unseen word joiner stops it.
+_LINKED = re.compile(r"(?<=[@#])|(?<=\w)(?=://)|(?<=\bwww)(?=\.)|(?<=:)(?=[\w+-]+:)")
 
 
 def write_comment(

@@ -19,6 +19,8 @@ CHOICES = {
     "level": LEVELS,
     "remedy": get_args(Remedy),
 }
+_SHARING_JOBS = {"audit", "place"}
+_OPENING_BYTES = 64
 _READING: dict[str, Any] = {
     "language": str,
     "columns": str | dict,
@@ -27,18 +29,26 @@ _READING: dict[str, Any] = {
 }
 
 
-def read_review(path: PathLike | None) -> Review:
-    """Read a decisions file, if there is one. Of two verdicts on one finding, the later holds."""
+def read_review(path: PathLike | None, *, job: Job | None = None) -> Review:
+    """Read a decisions file, if there is one. Of two verdicts on one finding, the later holds.
+
+    With a `job`, a file that this job cannot share is refused.
+    """
     if path is None:
         return Review()
     with reading(path, ValueError, RecursionError):
-        document = json.loads(Path(path).read_bytes(), parse_constant=str)
+        data = Path(path).read_bytes()
+        is_json = b"{" in data[:_OPENING_BYTES]
+        document = json.loads(data, parse_constant=str) if is_json else None
     version = document.get("format_version") if isinstance(document, dict) else None
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise TaxorelError(f"{path}: format version {version} needs a newer release of taxorel")
     if version not in (1, FORMAT_VERSION) or not isinstance(document.get("decisions"), list):
         raise TaxorelError(f"{path}: not a decisions file; save one from a review page")
     header = _Record(document, str(path), needs_id=False)
+    own_job = header.one_of("job", "audit")
+    if job not in (None, own_job) and {job, own_job} != _SHARING_JOBS:
+        raise TaxorelError(f"{path}: these decisions are from {own_job}, and not from {job}")
     decisions = (
         _decision(_Record(record, f"{path}, decision {number}"))
         for number, record in enumerate(document["decisions"], 1)
@@ -48,7 +58,7 @@ def read_review(path: PathLike | None) -> Review:
         list(latest.values()),
         header.text("predicate") or SUBCLASS_OF,
         str(path),
-        header.one_of("job", "audit"),
+        own_job,
         header.text("taxonomy"),
         header.text("subjects"),
         _reading(header),

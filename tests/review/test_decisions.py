@@ -9,10 +9,13 @@ from instruments import VERSION_1
 import taxorel_tf
 from taxorel_tf import TaxorelError
 from taxorel_tf.review.changes import changes_of
+from taxorel_tf.review.comment import write_comment
 from taxorel_tf.review.decisions import Decision, undecided
 from taxorel_tf.review.decisions_file import read_review
 from taxorel_tf.review.exports import write_changes
 from taxorel_tf.review.findings import Candidate, Finding, Named
+from taxorel_tf.review.page import write_page
+from taxorel_tf.taxonomy.concepts import Taxonomy
 
 LARCH = Finding("warning", "doubtful_edge", "T:4", "larch", "T:3", "palm")
 FIR = Finding("warning", "orphan", "T:5", "fir")
@@ -172,3 +175,33 @@ def test_an_export_never_replaces_the_decisions(tmp_path):
     (tmp_path / "d.json").write_text(holding({}))
     with pytest.raises(TaxorelError, match="would replace the input"):
         write_changes(tmp_path / "d.json", tmp_path / "d.json")
+
+
+def test_only_audit_and_place_share_a_file(tmp_path):
+    (path := tmp_path / "d.json").write_text(
+        '{"format_version": 2, "job": "place", "decisions": []}'
+    )
+    assert read_review(path, job="audit").job == read_review(path, job="place").job == "place"
+    with pytest.raises(TaxorelError, match="from place, and not from map"):
+        read_review(path, job="map")
+
+
+@pytest.mark.parametrize(
+    ("job", "name", "output"),
+    [
+        ("audit", "a.obo", "revised-a.obo"),
+        ("place", "a.obo", "extended-a.obo"),
+        ("build", "a.xlsx", "a.taxonomy.xlsx"),
+        ("build", "a.txt", "a.taxonomy.tsv"),
+    ],
+)
+def test_each_job_suggests_an_output_of_its_own(tmp_path, job, name, output):
+    write_page(page := tmp_path / "page.html", [], Taxonomy.of([], [], name), job=job)
+    assert f"--output={output}</pre>" in page.read_text()
+
+
+def test_an_id_can_be_copied_from_a_comment(tmp_path):
+    finding = Finding("warning", "orphan", "GO:0001", "cell :tada:")
+    write_comment(comment := tmp_path / "c.md", [finding], Taxonomy.of([], []), real_shares={})
+    assert "(GO:0001)" in comment.read_text()
+    assert ":tada:" not in comment.read_text()

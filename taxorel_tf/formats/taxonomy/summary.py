@@ -29,6 +29,8 @@ def summary(taxonomy: Taxonomy) -> str:
         "edge": len(taxonomy.edges),
         "definition": sum(bool(concept.definition) for concept in concepts),
     }
+    if origin.form == "list":
+        del counts["edge"]
     language = "language not stated"
     if taxonomy.language:
         language = f"language {taxonomy.language}{'' if taxonomy.is_tagged else ' as given'}"

@@ -9,6 +9,7 @@ from dataclasses import is_dataclass
 from pathlib import Path
 from typing import Any
 
+from taxorel_tf.formats.taxonomy.new_writer import NEW_SUFFIXES
 from taxorel_tf.review import changes, decisions, decisions_file, exports
 from taxorel_tf.review.decisions import Review
 from taxorel_tf.review.findings import COLUMNS, Job
@@ -65,9 +66,6 @@ def session(
     subject = Path((source or taxonomy).source)
     ending = "" if job == "audit" else f".{job}"
     saved = Path(earlier.source).name or f"{subject.stem}{ending}.decisions.json"
-    output = {"map": f"{subject.stem}.sssom.tsv", "build": f"{subject.stem}.taxonomy.tsv"}.get(
-        job, f"revised-{subject.name}"
-    )
     return {
         "header": {
             "format_version": decisions_file.FORMAT_VERSION,
@@ -80,8 +78,21 @@ def session(
         "draftName": _draft_name(job, taxonomy, source),
         "decisionsName": saved,
         "changesName": f"{subject.stem}.changes",
-        "applyCommand": shlex.join(["taxorel", "apply", subject.name, saved, f"--output={output}"]),
+        "applyCommand": shlex.join(
+            ["taxorel", "apply", subject.name, saved, f"--output={_output_name(job, subject)}"]
+        ),
     }
+
+
+def _output_name(job: Job, subject: Path) -> str:
+    """Each job has its own, so that one review's result does not replace another's."""
+    if job == "map":
+        return f"{subject.stem}.sssom.tsv"
+    if job == "build":
+        # In its own format a glossary keeps the columns that are not read.
+        suffix = subject.suffix if subject.suffix.casefold() in NEW_SUFFIXES else ".tsv"
+        return f"{subject.stem}.taxonomy{suffix}"
+    return f"{'revised' if job == 'audit' else 'extended'}-{subject.name}"
 
 
 def _draft_name(job: Job, *taxonomies: Taxonomy | None) -> str:
