@@ -50,5 +50,5 @@ def packing(path: Path, name: str) -> Iterator[IO[bytes]]:
         with path.open("wb") as stream, gzip.GzipFile(name, "wb", 6, stream, mtime=0) as packed:
             yield packed  # type: ignore[misc]
     else:
-        with open_packed(path, "wb") as stream:
-            yield stream
+        with open_packed(path, "wb") as other:
+            yield other

@@ -39,7 +39,7 @@ def read_review(path: PathLike | None, *, job: Job | None = None) -> Review:
     with reading(path, ValueError, RecursionError):
         data = Path(path).read_bytes()
         is_json = b"{" in data[:_OPENING_BYTES]
-        document = json.loads(data, parse_constant=str) if is_json else None
+        document = json.loads(data, parse_constant=str) if is_json else {}
     version = document.get("format_version") if isinstance(document, dict) else None
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise TaxorelError(f"{path}: format version {version} needs a newer release of taxorel")

@@ -35,7 +35,7 @@ def summary(taxonomy: Taxonomy) -> str:
     if taxonomy.language:
         language = f"language {taxonomy.language}{'' if taxonomy.is_tagged else ' as given'}"
     if others := [tag for tag in taxonomy.languages if tag != taxonomy.language]:
-        language += f" (also {_listed(others)})"
+        language += f" ({'also' if taxonomy.language else 'some labels are in'} {_listed(others)})"
     sheet = f", sheet {origin.sheet!r}," if origin.sheet else ""
     lines = [
         f"Read {taxonomy.source}{sheet} as {_FORMS[origin.form]}{_columns(origin)}: "
