@@ -161,8 +161,9 @@ def main(flags: Namespace) -> None:
     write_table(tabulated(measures), flags.output)
     if flags.save_shares:
         shares = real_shares(pd.concat(listed.values()))
+        pooled = tabulated(measures).set_index("measure")["all"]
+        shares |= {name: pooled[f"{name} warned of"] for name in ("wrong changes", "right changes")}
         if flags.planted:
-            pooled = tabulated(measures).set_index("measure")["all"]
             shares["planted"] = pooled["precision of warnings"]
         save_shares(shares, Path(flags.checkpoint))
 

@@ -1,5 +1,6 @@
 """Checking a change: `audit --base`, its comment, and the example workflow."""
 
+import json
 import os
 import subprocess
 import sys
@@ -132,3 +133,21 @@ def test_the_example_workflow_fails_only_a_wrong_commit(tmp_path):
     rejecting(tmp_path / "taxonomy.decisions.json", ("doubtful_edge", "pike", "vehicle"))
     status, comment = check()
     assert (status, "no findings" in comment) == (0, True)
+
+
+def test_a_file_that_has_not_changed_is_not_encoded(shipped, monkeypatch):
+    monkeypatch.delattr("taxorel_tf.curation.encodings.Encoder.encode")
+    assert taxorel_tf.audit(table(), base=table(), checkpoint=shipped).empty
+
+
+def test_a_change_that_a_curator_accepted_is_no_finding(shipped, tmp_path):
+    def findings(**options):
+        return serious(
+            taxorel_tf.audit(table(cod="car"), base=table(), checkpoint=shipped, **options)
+        )
+
+    move = {"kind": "doubtful_edge", "id": "cod", "parent": "fish", "suggested_parent": "car"}
+    decisions = {"format_version": 1, "decisions": [move | {"verdict": "accept"}]}
+    (file := tmp_path / "decisions.json").write_text(json.dumps(decisions))
+    assert findings() == {("doubtful_edge", "cod", "car")}
+    assert findings(decisions=file) == set()

@@ -64,7 +64,7 @@ def audit(
     if report is not None:
         files = [one for one in (taxonomy, base, decisions) if isinstance(one, str | os.PathLike)]
         refuse_to_overwrite(report, files)
-    tree, earlier = read_taxonomy(taxonomy, **reading), read_review(decisions)
+    tree, earlier = read_taxonomy(taxonomy, **reading), read_review(decisions, job="audit")
     release = None if base is None else _read_base(base, taxonomy, reading)
     model = model_for(tree, checkpoint=checkpoint, language=reading.get("language"))
     result = audit_taxonomy(

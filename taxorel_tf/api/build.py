@@ -63,7 +63,7 @@ def build(
 
     if decisions is not None and report is None:
         raise TaxorelError("decisions are for a new review page; `apply` makes a taxonomy of them")
-    earlier = read_review(decisions)
+    earlier = read_review(decisions, job="build")
     file = terms if isinstance(terms, str | AnyPath) else None
     source = str(file or "terms")
     concepts = distinct_terms(read_terms(terms, **reading), source)

@@ -64,7 +64,7 @@ def map(
     from taxorel_tf.review.decisions_file import read_review
 
     check_count("top_k", top_k)
-    prefixes, earlier = read_prefixes(prefixes), read_review(decisions)
+    prefixes, earlier = read_prefixes(prefixes), read_review(decisions, job="map")
     mapped = read_taxonomy(source, needs_edges=False, **reading)
     onto = read_taxonomy(target, needs_edges=False)
     inputs = [mapped.source, onto.source, decisions]

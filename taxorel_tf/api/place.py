@@ -69,14 +69,16 @@ def place(
     if report is not None:
         files = [one for one in (taxonomy, terms, decisions) if isinstance(one, str | os.PathLike)]
         refuse_to_overwrite(report, files)
-    language, earlier = reading.get("language"), read_review(decisions)
+    language, earlier = reading.get("language"), read_review(decisions, job="place")
     tree, new = read_taxonomy(taxonomy, **reading), read_terms(terms, language=language)
     encoder = Encoder(model_for(tree, new, checkpoint=checkpoint, language=language))
 
     # A second opinion chooses among more parents than may be shown.
     table = place_terms(tree, new, encoder, max(top_k, PARENTS_PER_TERM) if llm else top_k)
     if earlier.decisions:
-        still_open = undecided(placement_findings(table, tree, new), earlier.decisions)
+        still_open = undecided(
+            placement_findings(table, tree, new, encoder.language), earlier.decisions
+        )
         table = table[table["id"].isin([finding.id for finding in still_open])]
     if llm:
         from taxorel_tf.curation.second_opinion.placements import reconsider_placements
@@ -86,7 +88,7 @@ def place(
     if report is not None:
         from taxorel_tf.review.page import write_page
 
-        findings = placement_findings(table, tree, new)
+        findings = placement_findings(table, tree, new, encoder.language)
         write_page(report, findings, tree, job="place", earlier=earlier, reading=reading)
     return table.assign(children=["|".join(ids) for ids in table["children"]])
 

@@ -1,5 +1,6 @@
 """The command `map`."""
 
+import logging
 from argparse import Namespace
 
 import taxorel_tf
@@ -29,6 +30,8 @@ def map(flags: Namespace) -> None:
     )
     if flags.output is None:
         write_table(table, None)
+    elif written["report"]:
+        logging.getLogger(__name__).info("The page for review is %s", written["report"])
 
 
 def add_commands(commands: Commands) -> None:

@@ -32,18 +32,30 @@ def check_change(
     if len(readable):
         findings += _changed_edges(releases, encoded, judges, readable, all_edges)
 
-    was_root = np.isin(releases.earlier_index, roots_of(releases.earlier))
-    roots = roots_of(taxonomy)
-    findings += _lost_edges(releases, encoded, judges, roots)
-    # A concept that lost its last parent has that finding, which names the parent.
-    new_roots = np.setdiff1d(roots[~was_root[roots]], releases.lost_edges[:, 0])
-    findings += parentless(taxonomy, encoded, judges, new_roots)
+    findings += _lost_edges(releases, encoded, judges, roots_of(taxonomy))
+    findings += parentless(taxonomy, encoded, judges, _new_roots(releases))
     shares = judges.real_shares
     trust = (
         f"In trials, {shares['wrong changes']:.0%} of the changes that were made at random got a "
         f"warning, and {shares['right changes']:.0%} of those that curators made."
     )
-    return Result([*_new_faults(releases), *findings], _summary(releases), {"warning": trust})
+    structure = check_structure(releases)
+    return Result([*structure.findings, *findings], structure.summary, {"warning": trust})
+
+
+def needs_model(releases: Releases) -> bool:
+    return any(map(len, (releases.changed_edges, releases.lost_edges, _new_roots(releases))))
+
+
+def check_structure(releases: Releases) -> Result:
+    return Result(list(_new_faults(releases)), _summary(releases))
+
+
+def _new_roots(releases: Releases) -> np.ndarray:
+    """A concept that lost its last parent has that finding instead, which names the parent."""
+    roots = roots_of(releases.later)
+    was_root = np.isin(releases.earlier_index[roots], roots_of(releases.earlier))
+    return np.setdiff1d(roots[~was_root], releases.lost_edges[:, 0])
 
 
 def _changed_edges(

@@ -57,13 +57,16 @@ def with_denials(
     is_far_outnumbered = is_outnumbered & (encoded.child_counts[parent] > 2 * _SIBLINGS)
     is_part = (relation == "part_of") & encoded.has_definition[child]
     is_part &= (edges["part"] >= ACCEPTED) | (encoded.child_counts[child] == 0)
+    words = encoded.wording.in_term[:, : len(encoded.wording.tokens.spellings)]
+    has_all_words = paired(words[child], words[parent]) == words[parent].sum(axis=1)
+    is_like_name = has_head & is_rare_head & ~has_all_words & edges["is_alike_in_name_only"]
     signs = {
         "dictionary": better >= 0,
         "synonym": is_doubted & (edges["paraphrase"] >= thresholds.paraphrase),
         "part_of": is_doubted & _are_defined_as_parts(taxonomy, encoded, child, parent)
         | is_denied & is_part,
         "modifier": (is_a < thresholds.accepted) & _is_odd_modifier(encoded, edges),
-        "shared word": is_doubted & has_head & is_rare_head & edges["is_alike_in_name_only"],
+        "shared word": is_doubted & is_like_name,
         "siblings": is_denied & is_outnumbered & (edges["siblings_is_a"] >= thresholds.accepted),
         "many siblings": is_denied & is_far_outnumbered & (edges["siblings_is_a"] >= ACCEPTED),
         "second parent": (edges["misplaced"] > 0) & _is_rare_co_parent(encoded, child, parent),

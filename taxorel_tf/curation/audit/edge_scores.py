@@ -117,8 +117,7 @@ def judged_edges(
         part=relations.filter(like="part").sum(axis=1),
         expected=features["expected"],
         is_modifier=is_modifier(features),
-        is_alike_in_name_only=(features["alike in name only"] > 0)
-        & (features["whole parent in term"] == 0),
+        is_alike_in_name_only=features["alike in name only"] > 0,
         paraphrase=_paraphrase(features),
         siblings_is_a=expit(features["siblings' is_a"]),
     )

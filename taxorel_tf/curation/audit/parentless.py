@@ -37,12 +37,17 @@ def parentless(
     found = Offers(taxonomy, Proposals(taxonomy, encoded), table, roots, judges.thresholds)
     # A part that is tied to its whole has its place, though no parent.
     tied = {int(part) for part, _ in taxonomy.relations.get("part_of", ())}
+    firm = judges.thresholds.accepted
     for root in roots.tolist():
-        best = next(iter(found.accepted(root)), None)
+        # The top of a taxonomy is the ranker's choice for whatever fits nowhere.
+        offered = [
+            one for one in found.accepted(root) if graph.parents[one.parent] or one.is_a >= firm
+        ]
+        best = next(iter(offered), None)
         message = f"“{concepts[root].term}” has no parent"
         if is_branch := bool(graph.children[root]):
             # Many taxonomies have several roots by design.
-            if not best or best.is_a < judges.thresholds.accepted:
+            if not best or best.is_a < firm:
                 continue
             message += ", so its branch stands apart."
         else:

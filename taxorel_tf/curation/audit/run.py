@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from taxorel_tf.curation.audit.change import check_change
+from taxorel_tf.curation.audit.change import check_change, check_structure, needs_model
 from taxorel_tf.curation.audit.direction import upside_down
 from taxorel_tf.curation.audit.edge_findings import UNREMARKABLE
 from taxorel_tf.curation.audit.frames import without_frames
@@ -19,6 +19,7 @@ from taxorel_tf.curation.encodings import Encoder
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
 from taxorel_tf.curation.second_opinion.endpoint import LanguageModel
 from taxorel_tf.models.labels import UNREADABLE
+from taxorel_tf.review.changes import accepted_changes
 from taxorel_tf.review.decisions import Decision, undecided
 from taxorel_tf.review.findings import COLUMNS, Finding, worst_first
 from taxorel_tf.taxonomy.concepts import Taxonomy
@@ -40,8 +41,12 @@ def audit_taxonomy(
 ) -> Result:
     """The open findings, worst first: all errors, and at most `limit` of each other kind."""
     taxonomy, judges = in_order_of_id(taxonomy), Judges.from_json(encoder.fitted[JOB])
-    encoded = EncodedTaxonomy(without_frames(taxonomy, encoder), encoder)
     releases = None if base is None else Releases(in_order_of_id(base), taxonomy)
+    if releases is not None and not needs_model(releases) and llm is None:
+        result = check_structure(releases)
+        return _as_queue(result, undecided(result.findings, decisions), all_edges, limit)
+
+    encoded = EncodedTaxonomy(without_frames(taxonomy, encoder), encoder)
     may_be_turned = releases is None or releases.is_new_edge.mean() > 0.5
     turned = undecided(upside_down(taxonomy, encoded), decisions) if may_be_turned else []
     if turned and not all_edges:
@@ -53,11 +58,24 @@ def audit_taxonomy(
         result = check_whole(taxonomy, encoded, judges, all_edges=every_edge)
     else:
         result = check_change(releases, encoded, judges, all_edges=every_edge)
-    if result.summary:
-        log.info(result.summary)
+        result = replace(result, findings=_not_asked_for(result.findings, decisions))
     findings = turned + undecided(result.findings, decisions)
     if llm is not None:
         findings = _reconsidered(findings, taxonomy, encoded, llm, all_edges=all_edges)
+    return _as_queue(result, findings, all_edges, limit)
+
+
+def _not_asked_for(findings: list[Finding], decisions: Sequence[Decision]) -> list[Finding]:
+    """Less the edges that were added or taken away because a curator accepted that change."""
+    changes = accepted_changes(decisions)
+    asked = {("doubtful_edge", one.id, one.new_parent) for one in changes}
+    asked |= {("lost_edge", one.id, one.parent) for one in changes}
+    return [one for one in findings if (one.kind, one.id, one.parent) not in asked]
+
+
+def _as_queue(result: Result, findings: list[Finding], all_edges: bool, limit: int) -> Result:
+    if result.summary:
+        log.info(result.summary)
     if all_edges:
         return replace(result, findings=worst_first(findings))
     findings = grouped(worst_first(findings))
