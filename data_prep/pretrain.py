@@ -30,12 +30,14 @@ from taxorel_tf.training.workspace import check_target
 
 _COMMON = Settings(init="base", vocabulary_size=0, l2=2e-6)
 _ENGLISH = Plan(
-    concepts=2500,
+    concepts=4000,
     common_words=26_000,
     rare_classes=20_000,
     rare_leaves=22_000,
     wordnet_share=0.75,
-    backbone_steps=1200,
+    backbone_steps=1600,
+    prune=0.4,
+    distillation_steps=1600,
     head_steps=2500,
 )
 _MULTILINGUAL = Plan(
@@ -105,12 +107,15 @@ def towards_other_languages(sources: list[Source]) -> Iterator[Source]:
         yield from (Source(tree, first.is_strict, share) for tree in trees)
 
 
-def english(corpus: Path, checkpoint: Path, left_out: set[tuple[str, str]]) -> None:
+def english(corpus: Path, checkpoint: Path, left_out: set[tuple[str, str]], bfloat16: bool) -> None:
     sources = [wordnet_source(open_wordnet()), *corpus_sources(corpus, "en")]
-    pretrain(sources, checkpoint, left_out, replace(_COMMON, backbone=ENGLISH_BACKBONE), _ENGLISH)
+    settings = replace(_COMMON, backbone=ENGLISH_BACKBONE)
+    pretrain(sources, checkpoint, left_out, settings, replace(_ENGLISH, bfloat16=bfloat16))
 
 
-def multilingual(corpus: Path, checkpoint: Path, left_out: set[tuple[str, str]]) -> None:
+def multilingual(
+    corpus: Path, checkpoint: Path, left_out: set[tuple[str, str]], bfloat16: bool
+) -> None:
     """Two rounds. The second continues the first, on new samples."""
     sources = [wordnet_source(open_wordnet()), *corpus_sources(corpus, None)]
     common = replace(_COMMON, tuned_layers=4)
@@ -119,11 +124,14 @@ def multilingual(corpus: Path, checkpoint: Path, left_out: set[tuple[str, str]])
     first, unseen_file = (Path(f"{checkpoint}-{digest:08x}{end}") for end in ("", ".tsv"))
     if not (unseen_file.exists() and first.exists()):
         settings = replace(common, backbone=MULTILINGUAL_BACKBONE)
-        write_table(pretrain(sources, first, left_out, settings, _MULTILINGUAL), unseen_file)
+        plan = replace(_MULTILINGUAL, bfloat16=bfloat16)
+        write_table(pretrain(sources, first, left_out, settings, plan), unseen_file)
 
     unseen, sources = read_table(unseen_file, _UNSEEN), list(towards_other_languages(sources))
     settings = replace(common, init="shipped", start_from=str(first), seed=1)
-    pretrain(sources, checkpoint, left_out, settings, _SECOND_ROUND, unseen)
+    pretrain(
+        sources, checkpoint, left_out, settings, replace(_SECOND_ROUND, bfloat16=bfloat16), unseen
+    )
 
     whole = read_checkpoint(checkpoint)
     with replacing(checkpoint.with_name(f"{checkpoint.name}-to-ship")) as draft:
@@ -138,7 +146,7 @@ def main(flags: Namespace) -> None:
     data, checkpoint = Path(flags.data), Path(flags.checkpoint)
     check_target(checkpoint)
     left_out = set(chain(benchmark_answers(data), benchmark_pairs.table_pairs(flags.leave_out)))
-    RECIPES[flags.model](data / "corpus", checkpoint, left_out)
+    RECIPES[flags.model](data / "corpus", checkpoint, left_out, flags.bfloat16)
 
 
 if __name__ == "__main__":
@@ -147,4 +155,5 @@ if __name__ == "__main__":
     parser.add_argument("--data", required=True, metavar="DIR", help="the corpus and benchmarks")
     parser.add_argument("--checkpoint", required=True, metavar="DIR", help="gets the model")
     parser.add_argument("--leave_out", nargs="+", default=[], metavar="FILE", help="more pairs")
+    parser.add_argument("--bfloat16", action="store_true", help="if the processor has it")
     run_main(main, parser)

@@ -56,6 +56,9 @@ class Network:
         models = filter(None, (self.backbone, self.encoder, self.head))
         return {weight.path: weight for model in models for weight in model.weights}
 
+    def arrays(self) -> Arrays:
+        return {name: np.asarray(weight.numpy()) for name, weight in self.weights.items()}
+
     def assign(self, arrays: Arrays) -> None:
         weights = self.weights
         for name, array in arrays.items():

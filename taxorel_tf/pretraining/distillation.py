@@ -9,14 +9,18 @@ from typing import Any
 import numpy as np
 
 from taxorel_tf.backend import keras, tf
-from taxorel_tf.checkpoint import Checkpoint
 from taxorel_tf.models.encoder_inputs import Text
-from taxorel_tf.models.keras_classifier import restore_network, traced
+from taxorel_tf.models.interface import Learned
+from taxorel_tf.models.keras_classifier import traced
+from taxorel_tf.models.labels import RELATIONS
 from taxorel_tf.models.network import Network, Tensors, specs
 from taxorel_tf.models.quantisation import compacted, expanded
+from taxorel_tf.models.settings import Settings
+from taxorel_tf.pretraining.plan import Plan
+from taxorel_tf.pretraining.precision import mixed_precision
 from taxorel_tf.pretraining.pruning import prune
-from taxorel_tf.runtime.compiling import compile_network
 from taxorel_tf.training.kept_states import KeptStates
+from taxorel_tf.training.starting_point import new_network
 
 _TEXTS_A_BATCH, _BATCHES_TO_PRUNE_BY = 48, 48
 _RATE, _WARM_UP_SHARE = 2e-4, 0.03
@@ -25,38 +29,31 @@ _STEPS_A_REPORT = 50
 _log = logging.getLogger(__name__)
 
 
-def distil(teacher: Checkpoint, texts: Sequence[Text], *, share: float, steps: int) -> Checkpoint:
-    """`teacher` with `share` of its backbone's matrices. All else stays, its calibration too.
+def distil(teacher: Learned, texts: Sequence[Text], settings: Settings, plan: Plan) -> Learned:
+    """`teacher` less the plan's share of its backbone's matrices. `settings` freeze the backbone.
 
     No label is read, so the student learns no pair that the teacher had not.
     """
-    keras.utils.set_random_seed(0)
-    random, learned = np.random.default_rng(0), teacher.learned
-    restore = partial(restore_network, teacher.architecture, len(teacher.labels.names))
-    whole = restore(learned)
+    random, steps = np.random.default_rng(settings.seed), plan.distillation_steps
+    whole, _ = new_network(settings, len(RELATIONS), teacher)
     assert whole.backbone
     drawn = random.permutation(len(texts))[: steps * _TEXTS_A_BATCH]
     inputs = KeptStates(whole, [texts[row] for row in drawn])
     rows = np.resize(range(len(drawn)), (steps, _TEXTS_A_BATCH))
 
     samples = map(inputs.take, rows[:_BATCHES_TO_PRUNE_BY])
-    blocks, changed = prune(whole.backbone, partial(_outputs, whole), samples, share)
-    options = learned.options | {"backbone": learned.options["backbone"] | {"blocks": blocks}}
-    arrays = expanded(learned.arrays) | changed
-    student = restore(replace(learned, options=options, arrays=arrays, graphs={}))
+    blocks, changed = prune(whole.backbone, partial(_outputs, whole), samples, 1 - plan.prune)
+    options = teacher.options | {"backbone": teacher.options["backbone"] | {"blocks": blocks}}
+    smaller = replace(teacher, options=options, arrays=whole.arrays() | changed)
+    student, _ = new_network(settings, len(RELATIONS), smaller)
 
     step, errors = _training_step(student, steps), []
-    for number, batch in enumerate(rows, 1):
-        errors.append(float(step(inputs.take(batch))))
-        if number % _STEPS_A_REPORT == 0:
-            _log.info("Step %d  error %.4f", number, np.mean(errors[-_STEPS_A_REPORT:]))
-
-    arrays = compacted({name: weight.numpy() for name, weight in student.weights.items()})
-    smaller = replace(learned, options=options, arrays=arrays, graphs=compile_network(student))
-    record = {"share": share, "steps": steps, "error": np.mean(errors[-_STEPS_A_REPORT:]).item()}
-    return replace(
-        teacher, learned=smaller, provenance=teacher.provenance | {"distillation": record}
-    )
+    with mixed_precision(plan.bfloat16):
+        for number, batch in enumerate(rows, 1):
+            errors.append(float(step(inputs.take(batch))))
+            if number % _STEPS_A_REPORT == 0:
+                _log.info("Step %d  error %.4f", number, np.mean(errors[-_STEPS_A_REPORT:]))
+    return replace(smaller, arrays=expanded(compacted(student.arrays())))
 
 
 def _outputs(network: Network, inputs: Tensors) -> Any:

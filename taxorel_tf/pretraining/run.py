@@ -1,8 +1,8 @@
 """A pretraining run, from taxonomies to a checkpoint.
 
-First the backbone learns, on small batches. Then it is frozen, each text goes through it once, and
-the pooling and the head are finished on batches that are six times as large and far cheaper.
-Last, the backbone may be pruned.
+First the backbone learns, on small batches, and may be pruned. Then it is frozen, each text goes
+through it once, and the pooling and the head are finished on batches that are six times as large
+and far cheaper.
 """
 
 from collections.abc import Sequence
@@ -30,6 +30,7 @@ from taxorel_tf.models.subword_tokenizer import SubwordTokenizer
 from taxorel_tf.pretraining.distillation import distil
 from taxorel_tf.pretraining.material import hold_out, make_sampler
 from taxorel_tf.pretraining.plan import Plan
+from taxorel_tf.pretraining.precision import mixed_precision
 from taxorel_tf.pretraining.sampling import Mix, Sampler
 from taxorel_tf.pretraining.sources import Source
 from taxorel_tf.pretraining.trainer import Pretrainer
@@ -44,7 +45,7 @@ _LABELS = Labels(list(RELATIONS), {name: number for number, name in enumerate(RE
 _BACKBONE_ANCHORS, _HEAD_ANCHORS = 16, 96
 # The backbone has most to learn from taxonomies that are unlike WordNet, so it gets less of that.
 _BACKBONE_SHARE_OF_WORDNET = 0.4
-_BACKBONE_RATE, _HEAD_RATE = 5e-4, 1e-3
+_BACKBONE_RATE, _HEAD_RATE = 2e-3, 1e-3
 _SHARE_OF_RATE_TO_CONTINUE = 0.6
 # A run can resume after each epoch.
 _STEPS_AN_EPOCH = {"backbone": 100, "head": 500}
@@ -102,8 +103,11 @@ def pretrain(
         if plan.backbone_steps:
             watched = _examples(unseen.iloc[:_PAIRS_WATCHED], sampler)
             first = stage("backbone", plan.backbone_steps, _BACKBONE_RATE, backbone_mix)
-            start = _with_tuned_backbone(start, training, watched, folder, *first)
+            with mixed_precision(plan.bfloat16):
+                start = _with_tuned_backbone(start, training, watched, folder, *first)
         second, trainer = stage("head", plan.head_steps, _HEAD_RATE, head_mix)
+        if plan.prune:
+            start = distil(start, texts, second, plan)
         learned = fit_network(training, validation, _LABELS, second, None, folder, trainer, start)
         provenance = {
             "taxorel": version("taxorel-tf"),
@@ -117,8 +121,6 @@ def pretrain(
             else general_curation()
         )
         model = Checkpoint("transformer", _LABELS, learned, {}, provenance, fitted)
-        if plan.prune:
-            model = distil(model, texts, share=1 - plan.prune, steps=plan.distillation_steps)
         write_checkpoint(model, folder)
     return unseen
 
@@ -154,8 +156,7 @@ def _with_tuned_backbone(
         Dashboard(folder / LOGS / "backbone", settings, classifier, validation, _LABELS) as shown,
     ):
         trainer.fit(folder / RESUME / "backbone.safetensors", shown)
-    arrays = {name: np.asarray(weight.numpy()) for name, weight in network.weights.items()}
-    return replace(learned, arrays=expanded(compacted(arrays)))
+    return replace(learned, arrays=expanded(compacted(network.arrays())))
 
 
 def _examples(pairs: pd.DataFrame, sampler: Sampler) -> Examples:

@@ -11,12 +11,12 @@ from taxorel_tf.pretraining.relations import UNRELATED
 from taxorel_tf.pretraining.sampling import Mix, Sampler
 from taxorel_tf.training.trainer import Batch, Epoch, Trainer
 
-_SHARPNESS = 32.0
+_SHARPNESS = 20.0
 # While the backbone learns, ranking matters most. The head is finished afterwards.
 _RANKING_WEIGHTS = {"backbone": 3.0, "head": 0.4}
 _SAMENESS_WEIGHT = 0.5
 _PAIRING_WEIGHT = 0.3
-_BACKBONE_SHARE_OF_RATE = 0.25
+_BACKBONE_SHARE_OF_RATE = 0.07
 
 
 class _Adam(keras.optimizers.Adam):

@@ -58,7 +58,7 @@ def fit_network(
         joined = KerasClassifier(network, max_senses).classify(validation.pairs).probabilities
         report["model"] = validation_measures(joined, validation.targets, labels)
 
-    arrays = {name: np.asarray(weight.numpy()) for name, weight in network.weights.items()}
+    arrays = network.arrays()
     architecture = ARCHITECTURES[settings.architecture]
     if architecture.has_backbone:
         arrays = compacted(arrays)
