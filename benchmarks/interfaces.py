@@ -16,7 +16,7 @@ import pandas as pd
 import taxorel_tf
 from taxorel_tf.formats.pairs import ANSWER_COLUMNS, read_pairs
 
-PAIRS_A_REQUEST = 1024
+PAIRS_PER_REQUEST = 1024
 
 
 def python(job: str, *flags: str) -> Callable[[], object]:
@@ -45,8 +45,8 @@ def session_for(export: str) -> Callable[[pd.DataFrame], pd.DataFrame]:
         return pd.DataFrame(session.run(fetches, feeds))
 
     def ask(pairs: pd.DataFrame) -> pd.DataFrame:
-        starts = range(0, len(pairs), PAIRS_A_REQUEST)
-        parts = (request(pairs.iloc[start : start + PAIRS_A_REQUEST]) for start in starts)
+        starts = range(0, len(pairs), PAIRS_PER_REQUEST)
+        parts = (request(pairs.iloc[start : start + PAIRS_PER_REQUEST]) for start in starts)
         return pd.concat(parts, ignore_index=True)
 
     return ask

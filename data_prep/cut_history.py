@@ -24,8 +24,8 @@ from taxorel_tf.taxonomy.releases import Releases
 
 FILES = ("taxonomy", "edges", "gained", "new_terms", "gold")
 # When this many children leave one parent, it is one decision about the parent, not many faults.
-CHILDREN_A_REORGANISATION = 5
-TERMS_A_PARENT, MAX_TERMS = 5, 400
+CHILDREN_PER_REORGANISATION = 5
+TERMS_PER_PARENT, MAX_TERMS = 5, 400
 
 
 def history_task(releases: Releases, seed: int = 0) -> dict[str, pd.DataFrame]:
@@ -55,7 +55,7 @@ def _fates(releases: Releases) -> pd.DataFrame:
     has_left = is_known & ~releases.later_graph.is_under(child, parent)
     leavers = np.bincount(edges[:, 1], has_left)[edges[:, 1]]
     fates = np.select(
-        [~is_known, ~has_left, leavers >= CHILDREN_A_REORGANISATION],
+        [~is_known, ~has_left, leavers >= CHILDREN_PER_REORGANISATION],
         ["unknown", "kept", "reorganised"],
         "removed",
     )
@@ -90,7 +90,7 @@ def _new_terms(releases: Releases, seed: int) -> tuple[pd.DataFrame, pd.DataFram
     for index in new.tolist():
         concept = releases.later.concepts[index]
         parents = _earlier_ids(releases, releases.later_graph.parents[index])
-        if parents and max(counts[parent] for parent in parents) < TERMS_A_PARENT:
+        if parents and max(counts[parent] for parent in parents) < TERMS_PER_PARENT:
             counts.update(parents)
             # The later release may have given an earlier concept's id to another.
             key = concept.id + ("+" if concept.id in releases.earlier.indices else "")

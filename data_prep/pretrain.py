@@ -54,7 +54,7 @@ _SECOND_ROUND = replace(
 )
 # In the multilingual model's second round: the share of a source that is only in English, the
 # number of concepts below which translations get a smaller one, and the languages a mixed copy.
-_ENGLISH_SHARE, _FULL_SIZE, _LANGUAGES_A_MIX = 0.15, 4000, 2
+_ENGLISH_SHARE, _FULL_SIZE, _LANGUAGES_PER_MIX = 0.15, 4000, 2
 _ANSWERS = {
     benchmark_pairs.table_pairs: (
         *("pairs/**/test.tsv", "pairs/**/val.tsv"),
@@ -101,7 +101,7 @@ def towards_other_languages(sources: list[Source]) -> Iterator[Source]:
             yield replace(first, share=_ENGLISH_SHARE) if is_english else first
             continue
         trees = [version.taxonomy for version in versions]
-        copies = len(trees) // _LANGUAGES_A_MIX
+        copies = len(trees) // _LANGUAGES_PER_MIX
         trees += [in_mixed_languages(trees, random) for _ in range(copies)]
         share = min(1, max(len(tree.concepts) for tree in trees) / _FULL_SIZE)
         yield from (Source(tree, first.is_strict, share) for tree in trees)

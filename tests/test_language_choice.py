@@ -66,7 +66,7 @@ def test_tags_come_before_the_text_and_the_option_before_both(caplog):
     assert caplog.messages == [
         "Language: de (from the file's tags). Model: multilingual",
         "Language: en (as asked). Model: English",
-        "Language: en (assumed; --language names another). Model: English",
+        "Language: en (assumed; if it is not, pass --language). Model: English",
     ]
 
 

@@ -46,7 +46,7 @@ def asked(tag: str) -> Found:
 
 
 def assumed(language: Language) -> Found:
-    return Found(language, "assumed; --language names another")
+    return Found(language, "assumed; if it is not, pass --language")
 
 
 def shipped_for(languages: Sequence[Language]) -> Path:

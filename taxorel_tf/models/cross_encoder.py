@@ -57,4 +57,4 @@ def cross_encoder(vocabulary: list[str], classes: int, options: Options) -> Netw
     small = keras.initializers.RandomNormal(stddev=0.01)
     logits = keras.layers.Dense(classes, kernel_initializer=small, name="classifier")(dropped)
     head = keras.Model(inputs, logits, name="head")
-    return Network(tokenizer, encoder, head, pairings_a_batch=64, reads_pairs=True)
+    return Network(tokenizer, encoder, head, pairings_per_batch=64, reads_pairs=True)

@@ -12,7 +12,7 @@ from taxorel_tf.models.tokenizing import MAX_TEXT_CHARACTERS, UNCOUNTED_INPUTS, 
 # A term and its definition.
 Text = tuple[str, str]
 
-_TEXTS_A_CALL = 8192
+_TEXTS_PER_CALL = 8192
 
 
 class EncoderInputs:
@@ -20,7 +20,7 @@ class EncoderInputs:
 
     def __init__(self, tokenizer: Callable[..., Arrays], texts: Sequence[Text]) -> None:
         terms, definitions = zip(*texts, strict=True)
-        calls = [slice(at, at + _TEXTS_A_CALL) for at in range(0, len(terms), _TEXTS_A_CALL)]
+        calls = [slice(at, at + _TEXTS_PER_CALL) for at in range(0, len(terms), _TEXTS_PER_CALL)]
         parts = [tokenizer(terms[call], definitions[call]) for call in calls]
         self._tokens = {name: _stacked([part[name] for part in parts]) for name in parts[0]}
         counted = [ids for name, ids in self._tokens.items() if name not in UNCOUNTED_INPUTS]

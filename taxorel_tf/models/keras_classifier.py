@@ -42,7 +42,7 @@ class KerasClassifier(NetworkClassifier):
         layout = np.dtype([(name, v.dtype, v.shape[1:]) for name, v in features.items()])
         super().__init__(network.tokenizer, max_senses, layout)
         self.network, self.head = network, head or network.head
-        self.pairings_a_batch = network.pairings_a_batch
+        self.pairings_per_batch = network.pairings_per_batch
         self._traced_encode = traced(network.encode, specs(network.encoder.input))
         self._traced_answer = traced(
             partial(network.answer, head=self.head), specs(features), SENSES, SENSES

@@ -31,7 +31,7 @@ class Network:
     # Probabilities are calibrated as softmax(logits / temperature + offsets).
     temperature: float = 1.0
     offsets: Sequence[float] = (0.0,)
-    pairings_a_batch: int = 2048
+    pairings_per_batch: int = 2048
     # Whether the head reads both texts, as the one feature "token_ids". A batch then costs as much
     # as its longest pair, so pairs are sorted by length.
     reads_pairs: bool = False

@@ -22,7 +22,7 @@ _REMEMBERED_BYTES = 600 * 2**20
 class NetworkClassifier(ABC):
     """`layout` gives the type and shape of each feature of a sense."""
 
-    tokens_a_batch, pairings_a_batch, is_unpadded = 4096, 2048, False
+    tokens_per_batch, pairings_per_batch, is_unpadded = 4096, 2048, False
 
     def __init__(self, tokenizer: Tokenizer, max_senses: int, layout: np.dtype) -> None:
         self.tokenizer, self.max_senses, self.layout = tokenizer, max_senses, layout
@@ -60,7 +60,7 @@ class NetworkClassifier(ABC):
     def encode(self, inputs: EncoderInputs, into: Arrays | None = None) -> Arrays:
         """The features of each row of `inputs`."""
         features = into or self._empty(len(inputs))
-        batches = inputs.batches(self.tokens_a_batch, unpadded=self.is_unpadded)
+        batches = inputs.batches(self.tokens_per_batch, unpadded=self.is_unpadded)
         encoded = self._map(lambda rows: self._encode(inputs.take(rows)), batches)
         shown = tqdm(batches, "Encoding", leave=False, delay=2, disable=None)
         for rows, batch in zip(shown, encoded, strict=True):
@@ -77,7 +77,7 @@ class NetworkClassifier(ABC):
         def answer(run: slice) -> Sequence[np.ndarray]:
             return self._answer(features, *(senses[e, : counts[e].max()] for e in (x[run], y[run])))
 
-        parts = self._map(answer, runs(counts[x] * counts[y], self.pairings_a_batch))
+        parts = self._map(answer, runs(counts[x] * counts[y], self.pairings_per_batch))
         probabilities, x_sense, y_sense = map(np.concatenate, zip(*parts, strict=True))
         return Classified(probabilities, x_sense, y_sense)
 

@@ -22,9 +22,9 @@ from taxorel_tf.pretraining.pruning import prune
 from taxorel_tf.training.kept_states import KeptStates
 from taxorel_tf.training.starting_point import new_network
 
-_TEXTS_A_BATCH, _BATCHES_TO_PRUNE_BY = 48, 48
+_TEXTS_PER_BATCH, _BATCHES_TO_PRUNE_BY = 48, 48
 _RATE, _WARM_UP_SHARE = 2e-4, 0.03
-_STEPS_A_REPORT = 50
+_STEPS_PER_REPORT = 50
 
 _log = logging.getLogger(__name__)
 
@@ -37,9 +37,9 @@ def distil(teacher: Learned, texts: Sequence[Text], settings: Settings, plan: Pl
     random, steps = np.random.default_rng(settings.seed), plan.distillation_steps
     whole, _ = new_network(settings, len(RELATIONS), teacher)
     assert whole.backbone
-    drawn = random.permutation(len(texts))[: steps * _TEXTS_A_BATCH]
+    drawn = random.permutation(len(texts))[: steps * _TEXTS_PER_BATCH]
     inputs = KeptStates(whole, [texts[row] for row in drawn])
-    rows = np.resize(range(len(drawn)), (steps, _TEXTS_A_BATCH))
+    rows = np.resize(range(len(drawn)), (steps, _TEXTS_PER_BATCH))
 
     samples = map(inputs.take, rows[:_BATCHES_TO_PRUNE_BY])
     blocks, changed = prune(whole.backbone, partial(_outputs, whole), samples, 1 - plan.prune)
@@ -51,8 +51,8 @@ def distil(teacher: Learned, texts: Sequence[Text], settings: Settings, plan: Pl
     with mixed_precision(plan.bfloat16):
         for number, batch in enumerate(rows, 1):
             errors.append(float(step(inputs.take(batch))))
-            if number % _STEPS_A_REPORT == 0:
-                _log.info("Step %d  error %.4f", number, np.mean(errors[-_STEPS_A_REPORT:]))
+            if number % _STEPS_PER_REPORT == 0:
+                _log.info("Step %d  error %.4f", number, np.mean(errors[-_STEPS_PER_REPORT:]))
     return replace(smaller, arrays=expanded(compacted(student.arrays())))
 
 

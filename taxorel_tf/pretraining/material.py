@@ -18,7 +18,7 @@ from taxorel_tf.pretraining.sources import Source, sample_of
 # A file in n languages gives n to this power times as many concepts as one in a single language.
 _TRANSLATIONS_COUNT = 0.75
 # Holding out more would leave a small taxonomy nothing to teach.
-_CONCEPTS_A_HELD_OUT_PAIR = 4
+_CONCEPTS_PER_HELD_OUT_PAIR = 4
 
 
 def make_sampler(
@@ -57,7 +57,7 @@ def hold_out(sampler: Sampler, mix: Mix, count: int, random: np.random.Generator
 
     They are written as a user would write them, with a definition only to fix one sense.
     """
-    count = max(2, min(count, len(sampler.corpus.concepts) // _CONCEPTS_A_HELD_OUT_PAIR))
+    count = max(2, min(count, len(sampler.corpus.concepts) // _CONCEPTS_PER_HELD_OUT_PAIR))
     rows: list[dict[str, object]] = []
     while len(rows) < count:
         batch = sampler.batch(mix, random)

@@ -16,7 +16,7 @@ from taxorel_tf.models.network import Options, Tensors
 from taxorel_tf.models.tokenizing import Arrays
 
 # Neurons go a few at a time, since of two that are alike each looks needless while the other stays.
-_NEURONS_A_STEP = 8
+_NEURONS_PER_STEP = 8
 _RIDGE = 1e-3
 
 
@@ -52,7 +52,9 @@ def prune(
     moments, head_dim = _moments(backbone, outputs, batches), backbone.blocks[0].head_dim
     kernels = [one.write.kernel.numpy() for block in backbone.blocks for one in block.sublayers()]
     # A head's channel has a column in each of three matrices and a row in one; a neuron, one each.
-    kinds = [(head_dim, head_dim, 4), (1, min(_NEURONS_A_STEP, head_dim), 2)] * len(backbone.blocks)
+    kinds = [(head_dim, head_dim, 4), (1, min(_NEURONS_PER_STEP, head_dim), 2)] * len(
+        backbone.blocks
+    )
     orders, prices, sizes = [], [], []
     for kernel, own, (unit, step, matrices) in zip(kernels, moments, kinds, strict=True):
         order, costs = _removals(kernel, own, unit, step)

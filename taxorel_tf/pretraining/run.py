@@ -48,7 +48,7 @@ _BACKBONE_SHARE_OF_WORDNET = 0.4
 _BACKBONE_RATE, _HEAD_RATE = 2e-3, 1e-3
 _SHARE_OF_RATE_TO_CONTINUE = 0.6
 # A run can resume after each epoch.
-_STEPS_AN_EPOCH = {"backbone": 100, "head": 500}
+_STEPS_PER_EPOCH = {"backbone": 100, "head": 500}
 # Until the backbone is frozen, each validation encodes its texts again.
 _PAIRS_WATCHED = 60
 _FITTED_LAST = ("pretrained_relations", "temperature", "offsets")
@@ -89,7 +89,7 @@ def pretrain(
     identity = fingerprint(settings, [training, validation], None, asdict(plan), sorted(left_out))
 
     def stage(name: str, steps: int, rate: float, mix: Mix) -> tuple[Settings, Any]:
-        epochs = -(-steps // _STEPS_AN_EPOCH[name])
+        epochs = -(-steps // _STEPS_PER_EPOCH[name])
         own = replace(
             settings,
             tune_backbone=name == "backbone",

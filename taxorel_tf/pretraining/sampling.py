@@ -15,7 +15,7 @@ from taxorel_tf.training.trainer import Batch
 
 LEFT_OUT = -1
 _COMMON_WEIGHT = 2.5
-_ANCHORS_A_TAXONOMY = 24
+_ANCHORS_PER_TAXONOMY = 24
 # The share of groups that do without definitions where they can, as many users' files do.
 _UNDEFINED_SHARE = 0.2
 _PREFERENCE = 30.0
@@ -74,9 +74,9 @@ class Sampler:
         is_dictionary, groups, offset = self._is_dictionary, [], 0
         share = mix.dictionary_share if is_dictionary.std() else float(is_dictionary[0])
         # A small batch is one group, so that it has as many wrong parents as it can.
-        is_small = mix.anchors <= _ANCHORS_A_TAXONOMY
+        is_small = mix.anchors <= _ANCHORS_PER_TAXONOMY
         words = round((random.random() < share if is_small else share) * mix.anchors)
-        rest = np.diff([*range(0, mix.anchors - words, _ANCHORS_A_TAXONOMY), mix.anchors - words])
+        rest = np.diff([*range(0, mix.anchors - words, _ANCHORS_PER_TAXONOMY), mix.anchors - words])
         for size, may_give in [(words, is_dictionary), *((n, ~is_dictionary) for n in rest)]:
             if size:
                 weights = self._sizes * may_give

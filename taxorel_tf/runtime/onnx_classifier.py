@@ -11,14 +11,14 @@ from taxorel_tf.models.network_classifier import NetworkClassifier
 from taxorel_tf.models.subword_tokenizer import SubwordTokenizer
 from taxorel_tf.models.tokenizing import Arrays
 from taxorel_tf.runtime.cores import on_all_cores
-from taxorel_tf.runtime.sessions import TOKENS_A_BATCH, Session
+from taxorel_tf.runtime.sessions import TOKENS_PER_BATCH, Session
 
 _TYPES = {"tensor(float16)": np.float16, "tensor(int32)": np.int32}
 
 
 class CompiledClassifier(NetworkClassifier):
     # Padding would move a sum by a bit, and rounding to 8 bits can make much of that.
-    tokens_a_batch, pairings_a_batch, is_unpadded = TOKENS_A_BATCH, 256, True
+    tokens_per_batch, pairings_per_batch, is_unpadded = TOKENS_PER_BATCH, 256, True
     _map = staticmethod(on_all_cores)
 
     def __init__(self, learned: Learned) -> None:

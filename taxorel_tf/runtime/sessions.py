@@ -8,7 +8,7 @@ from taxorel_tf.models.quantisation import with_integer_weights
 from taxorel_tf.models.tokenizing import Arrays
 
 # Small enough for a batch's states to stay in the processor's cache.
-TOKENS_A_BATCH = 384
+TOKENS_PER_BATCH = 384
 _FATAL_ONLY = 4
 
 

@@ -20,7 +20,7 @@ from taxorel_tf.runtime.quantising import Rounding
 _CONVOLUTION, _KERNEL_LABEL = "_MklQuantizedConv2D", b"QuantizedMklOp"
 _NORM = "_MklLayerNorm"
 # oneDNN compiles a kernel for each number of rows, and sums leftover rows in another order.
-_ROWS_A_BLOCK = 16
+_ROWS_PER_BLOCK = 16
 
 
 def has_integer_products() -> bool:
@@ -52,7 +52,7 @@ class IntegerDense(tf.Module):
         apart = [tf.gather(states, rounding.outliers, axis=1), step, tf.ones_like(step)]
         rows = tf.shape(states)[0]
         integers, apart = (
-            tf.pad(one, [[0, -rows % _ROWS_A_BLOCK], [0, 0]])
+            tf.pad(one, [[0, -rows % _ROWS_PER_BLOCK], [0, 0]])
             for one in (integers, tf.concat(apart, axis=1))
         )
         product = tf.cast(self._product(integers)[:rows], tf.float32) * self.scales * step

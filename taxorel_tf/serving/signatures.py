@@ -16,7 +16,7 @@ from taxorel_tf.serving.graph_tokenizers import graph_tokenizer
 from taxorel_tf.serving.protocol import ATTENTION, INPUTS, SCORES
 from taxorel_tf.serving.weights import ServedWeights
 
-_BYTES_A_RUN, _REMEMBERED_SENSES = 2**18, 2**15
+_BYTES_PER_RUN, _REMEMBERED_SENSES = 2**18, 2**15
 _STRINGS = tf.TensorSpec([None], tf.string)
 
 
@@ -112,7 +112,7 @@ class Servable(tf.Module):
         outputs = dict.fromkeys(self._ids(), tf.TensorSpec([None, width], tf.int32))
         outputs["tokens"] = tf.TensorSpec([None, width], tf.string)
         sizes = tf.strings.length(terms) + tf.strings.length(definitions) + 1
-        return in_runs(tokenize, sizes, _BYTES_A_RUN, outputs)
+        return in_runs(tokenize, sizes, _BYTES_PER_RUN, outputs)
 
     def _encode(self, tokenized: Tensors) -> Tensors:
         network = self._network()
@@ -156,7 +156,7 @@ class Servable(tf.Module):
             return dict(zip(outputs, answer, strict=True))
 
         pairings = tf.math.count_nonzero(x + 1, axis=1) * tf.math.count_nonzero(y + 1, axis=1)
-        return in_runs(compare, pairings, network.pairings_a_batch, outputs)
+        return in_runs(compare, pairings, network.pairings_per_batch, outputs)
 
     def _ids(self) -> list[str]:
         """The names of the encoder's inputs that come from the tokenizer."""

@@ -16,9 +16,9 @@ from taxorel_tf.models.quantisation import compacted
 from taxorel_tf.models.tokenizing import Arrays
 from taxorel_tf.runtime.compiling import compile_backbone
 from taxorel_tf.runtime.cores import on_all_cores
-from taxorel_tf.runtime.sessions import TOKENS_A_BATCH, Session
+from taxorel_tf.runtime.sessions import TOKENS_PER_BATCH, Session
 
-_TEXTS_A_QUERY, _BATCHES_A_COMMIT = 8192, 64
+_TEXTS_PER_QUERY, _BATCHES_PER_COMMIT = 8192, 64
 
 
 class KeptStates(EncoderInputs):
@@ -48,8 +48,8 @@ class KeptStates(EncoderInputs):
         is_missing = np.ones(len(self), bool)
         if self._cache is None:
             return is_missing
-        for start in range(0, len(self), _TEXTS_A_QUERY):
-            rows = np.arange(start, min(start + _TEXTS_A_QUERY, len(self)))
+        for start in range(0, len(self), _TEXTS_PER_QUERY):
+            rows = np.arange(start, min(start + _TEXTS_PER_QUERY, len(self)))
             found = self._cache.get(self._keys(rows))
             is_missing[rows] = [value is None for value in found]
             self._keep(rows[~is_missing[rows]], np.frombuffer(b"".join(filter(None, found)), "f2"))
@@ -59,7 +59,7 @@ class KeptStates(EncoderInputs):
         def compute(rows: np.ndarray) -> np.ndarray:
             return session({"piece_ids": EncoderInputs.take(self, rows)["piece_ids"]})["states"]
 
-        every = self.batches(TOKENS_A_BATCH, unpadded=True)
+        every = self.batches(TOKENS_PER_BATCH, unpadded=True)
         batches = [rows[is_missing[rows]] for rows in every if is_missing[rows].any()]
         shown = tqdm(batches, "Encoding", leave=False, delay=2, disable=None)
         computed = zip(shown, on_all_cores(compute, batches), strict=True)
@@ -68,7 +68,7 @@ class KeptStates(EncoderInputs):
             self._keep(rows, states)
             if self._cache:
                 unsaved.update(zip(self._keys(rows), map(bytes, states), strict=True))
-                if number % _BATCHES_A_COMMIT == 0 or number == len(batches):
+                if number % _BATCHES_PER_COMMIT == 0 or number == len(batches):
                     self._cache.put(unsaved)
                     unsaved.clear()
 

@@ -186,7 +186,7 @@ class Trainer:
         total = self.steps * (self.settings.epochs or 1)
         warm_up = min(_WARM_UP_STEPS, total // 10)
         return keras.optimizers.schedules.CosineDecay(
-            0.0 if warm_up else self.settings.learning_rate,
+            (self.settings.learning_rate or 0) / (warm_up + 1),
             total - warm_up,
             0.02,
             warmup_target=self.settings.learning_rate,

@@ -15,7 +15,7 @@ from taxorel_tf.models.hub import fetch_backbone
 from taxorel_tf.models.keras_classifier import traced
 from taxorel_tf.models.tokenizing import Arrays
 
-_MAX_TOKENS, _TOKENS_A_BATCH = 128, 2048
+_MAX_TOKENS, _TOKENS_PER_BATCH = 128, 2048
 
 
 def distinct_terms(tables: Iterable[pd.DataFrame]) -> list[str]:
@@ -45,6 +45,6 @@ def encode_terms(terms: Sequence[str], model: str) -> np.ndarray:
         lambda ids: tf.reduce_mean(backbone(ids), axis=1), tf.TensorSpec([None, None], tf.int32)
     )
     vectors = np.empty((len(terms), backbone.width), np.float32)
-    for rows in tqdm(inputs.batches(_TOKENS_A_BATCH, unpadded=True), "Encoding", disable=None):
+    for rows in tqdm(inputs.batches(_TOKENS_PER_BATCH, unpadded=True), "Encoding", disable=None):
         vectors[rows] = means(inputs.take(rows)["piece_ids"])
     return vectors
