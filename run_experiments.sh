@@ -13,8 +13,10 @@ Usage: ./run_experiments.sh [--data=DIR] [--vectors=FILE] [--epochs=N] EXPERIMEN
   transformer  the default model on every benchmark of pairs, on both tracks, with ablations
   best         RoBERTa as `cross_encoder`, alone and joined with `transformer`
   speed        time taxorel beside its peers, which it installs unless $PEER_PYTHON has them
-  curation     the jobs on taxonomies; its parts are audit, place, rank, map and build; needs --data
-  pretrain     make the shipped models again, in checkpoints/pretrained; needs --data
+  curation     the jobs on taxonomies; its parts are audit, place, rank, map and build
+  pretrain     make the shipped models again, in checkpoints/pretrained
+
+`curation` and `pretrain` need --data: their converted taxonomies are not published.
 
   --data     a folder that has the data, laid out as docs/experiments.md says; without it,
              the public data is downloaded into data/downloads
