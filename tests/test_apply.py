@@ -81,6 +81,24 @@ def test_a_new_term_keeps_its_own_id_only_if_it_is_free_and_like_the_others(tmp_
     assert new_ids("EX:0002", "EX:0500") == ["EX:0011", "EX:0012"]
 
 
+def test_new_terms_of_two_lists_may_have_the_same_row_numbers(tmp_path):
+    source = saved(tmp_path / "slugs.csv", "id,term,parent\ntree,tree,\nred-oak,red oak,tree\n")
+    under_yew = {"id": "2", "choice": {"id": "1", "term": "yew", "is_new": True}}
+    done = Applied(
+        source,
+        tmp_path,
+        ("create", "yew", "tree", {"id": "1"}),
+        ("create", "elm", "tree", {"id": "1"}),
+        ("create", "ash", "tree", {"id": "2"}),
+        ("create", "Irish yew", "yew", under_yew),
+    )
+    assert done.table["new_id"].tolist() == ["yew", "elm", "ash", "irish-yew"]
+    gained = edges_by_term(done.after) - edges_by_term(done.before)
+    assert gained == {("yew", "tree"), ("elm", "tree"), ("ash", "tree"), ("Irish yew", "yew")}
+    alone = Applied(source, tmp_path, ("create", "yew", "tree", {"id": "1"}))
+    assert alone.table["new_id"].tolist() == ["yew"]
+
+
 @pytest.mark.parametrize(
     ("rows", "expected"),
     [

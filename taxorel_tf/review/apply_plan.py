@@ -43,7 +43,8 @@ class Plan:
     ) -> None:
         self._draft, self._constraints = Draft(taxonomy), constraints
         self._ids = {normalize("NFC", key): key for key in taxonomy.indices}
-        self._new_ids: dict[str, str] = {}
+        # By id and term, since each list of new terms may number its rows from 1.
+        self._new_ids: dict[tuple[str, str], str] = {}
         if new_terms := [one for one in changes if one.action == "create"]:
             self._pattern = IdPattern(taxonomy, reserved)
             self._chosen_ids = self._usable_ids(new_terms)
@@ -70,7 +71,8 @@ class Plan:
 
     def _find(self, key: str, term: str, *, is_new: bool = False) -> str:
         taxonomy = self._draft.taxonomy
-        if found := self._new_ids.get(key) if is_new else self._ids.get(normalize("NFC", key)):
+        found = self._new_ids.get((key, term)) if is_new else self._ids.get(normalize("NFC", key))
+        if found:
             return self._draft.current(found)
         if is_new:
             raise _NotMade(f"the new term “{term or key}” was not added")
@@ -153,7 +155,8 @@ class Plan:
         """The ids that came with the new terms, unless they only number the rows of their list."""
         given = [change for change in changes if change.id != change.term]
         taken = [one for one in given if self._pattern.is_taken(one.id)]
-        if any(one.id not in self._draft.named(one.term) for one in taken):
+        is_shared = len({one.id for one in given}) < len({(one.id, one.term) for one in given})
+        if is_shared or any(one.id not in self._draft.named(one.term) for one in taken):
             return set()
         usable = {one.id for one in given if self._pattern.fits(one.id, one.term, one.new_parent)}
         for key in usable:
@@ -165,12 +168,12 @@ class Plan:
         term, definition = map(one_line, (change.term, change.definition))
         if not term or (self._constraints.step and self._constraints.step in term):
             raise _NotMade("the term cannot stand in this file")
-        namesakes = draft.named(term)
-        known = self._new_ids.get(change.id) or draft.child_named(term, parent)
+        namesakes, listed = draft.named(term), (change.id, change.term)
+        known = self._new_ids.get(listed) or draft.child_named(term, parent)
         if not known and change.id != change.term and change.id in namesakes:
             known = change.id
         if known:
-            self._new_ids[change.id] = known
+            self._new_ids[listed] = known
             if not parent or parent in draft.parents[known]:
                 return Outcome("already_there", concept=known)
             return Outcome("made", self._link(known, "", parent), known)
@@ -182,7 +185,8 @@ class Plan:
             Concept(key, term, definition, (*map(one_line, change.synonyms),), change.language)
         )
         draft.relink(key, new=parent)
-        self._new_ids[change.id] = key
+        # A decision that was written by a program may name its new parent by id alone.
+        self._new_ids[listed] = self._new_ids[change.id, ""] = key
         return Outcome("made", "another concept has this term" if namesakes else "", key)
 
     def _merge(self, change: Change) -> Outcome:

@@ -69,13 +69,15 @@ class Change:
 def accepted_changes(decisions: Iterable[Decision]) -> list[Change]:
     """The distinct changes, in the order of the decisions.
 
-    A cycle and a doubtful edge may ask for the same change, under names of different ages.
+    A cycle and a doubtful edge may ask for the same change, under names of different ages. A new
+    term is known by its name too, since its id may be a row number, which each list reuses.
     """
     distinct: dict[tuple[object, ...], Change] = {}
     for decision in decisions:
         for change in changes_of(decision):
-            key = change.action, change.id, change.parent, change.new_parent, change.parent_is_new
-            distinct.setdefault(key, change)
+            ids = change.id, change.parent, change.new_parent
+            names = change.is_new and change.term, change.parent_is_new and change.new_parent_term
+            distinct.setdefault((change.action, *ids, *names), change)
     return list(distinct.values())
 
 

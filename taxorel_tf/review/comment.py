@@ -47,8 +47,11 @@ def _listed(findings: Sequence[Finding]) -> str:
     for finding in findings[:_SHOWN_PER_PART]:
         # An id that is a path or the name itself would only repeat the name.
         key = "" if finding.id.endswith(finding.term) else f" ({finding.id})"
-        cells = finding.level, finding.term + key, finding.message
-        lines.append(f"| {' | '.join(map(_text, cells))} |")
+        level, concept, message = map(_text, (finding.level, finding.term + key, finding.message))
+        if opinion := finding.opinion:
+            verdict = f"{opinion.model} gives the edge {opinion.probability:.0%}: {opinion.reason}"
+            message += f"<br>{_text(verdict)}"
+        lines.append(f"| {level} | {concept} | {message} |")
     if (rest := len(findings) - _SHOWN_PER_PART) > 0:
         lines += ["", f"And {rest} more; `--output=review.html` shows them all."]
     return "\n".join(lines)

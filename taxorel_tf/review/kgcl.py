@@ -80,12 +80,18 @@ def kgcl(changes: Sequence[Change], predicate: str, taxonomy: Taxonomy | None = 
     """
     script = Script(predicate)
     merges = _merges(changes, script)
-    created = {change.id for change in changes if _create(change, script)}
+    created: dict[str, str] = {}
+    for change in changes:
+        if _create(change, created, script):
+            created[change.id] = change.term
     for change in changes:
         if change.action in ("add", "remove", "move") or (
-            change.action == "create" and change.id in created
+            change.action == "create" and created.get(change.id) == change.term
         ):
-            if change.parent_is_new and change.new_parent not in created:
+            parent = created.get(change.new_parent)
+            if change.parent_is_new and (
+                parent is None or change.new_parent_term not in ("", parent)
+            ):
                 script.omit(change, "its new parent is not created")
             elif change.id in merges and not change.is_new:
                 script.omit(change, "the concept is merged away")
@@ -123,11 +129,14 @@ def _survivor(concept: Named, merges: dict[str, Change]) -> Named:
     return concept
 
 
-def _create(change: Change, script: Script) -> bool:
+def _create(change: Change, created: dict[str, str], script: Script) -> bool:
     if change.action != "create":
         return False
     if not (_CURIE.fullmatch(change.id) or _IRI.match(change.id)):
         script.omit(change, "KGCL needs a CURIE or IRI as the new term's id")
+        return False
+    if created.get(change.id, change.term) != change.term:
+        script.omit(change, "another new term has its id")
         return False
     concept = Named(change.id, change.term)
     script.add_text(change, "create node {1} {0}", change.term, concept)

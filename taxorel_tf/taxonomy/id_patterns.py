@@ -87,7 +87,7 @@ class IdPattern:
         if self._candidates == self._derived:
             return False
         if self._candidates in (self._slugs, self._random):
-            return _namespace(key) == _namespace(made) and not re.search(r'[\s<>"]', key)
+            return _namespace(key) == _namespace(made) and not re.search(r'[\s<>"]|^\d+$', key)
         return re.sub(r"[\d.-]+", "0", key) == re.sub(r"[\d.-]+", "0", made)
 
     def new_id(self, term: str, parent: str = "") -> str:

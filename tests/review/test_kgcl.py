@@ -132,3 +132,12 @@ def test_no_name_breaks_out_of_a_command(name):
     node = line.removeprefix("delete edge ").removesuffix(f" {IS_A} T:1")
     is_label = node == f"'{name}'" and "'" not in name
     assert is_label or re.fullmatch(r'<[^\s"<>]+>|a+:a+', node)
+
+
+def test_one_id_is_not_given_to_two_new_terms():
+    yew, elm = (
+        Change("create", "T:10", term, new_parent="T:2", is_new=True) for term in ("yew", "elm")
+    )
+    under_elm = Change("add", "T:3", new_parent="T:10", new_parent_term="elm", parent_is_new=True)
+    script = kgcl([yew, elm, under_elm], "is_a")
+    assert (script.text, len(script.omissions)) == (kgcl([yew], "is_a").text, 2)

@@ -88,8 +88,9 @@ export function changesOf(record) {
 export function acceptedChanges(records) {
   const distinct = new Map();
   for (const change of records.flatMap(changesOf)) {
-    const { action, id, parent, new_parent, parent_is_new } = change;
-    const key = JSON.stringify([action, id, parent, new_parent, parent_is_new]);
+    const { action, id, parent, new_parent, is_new, parent_is_new } = change;
+    const names = [Boolean(is_new) && change.term, parent_is_new && change.new_parent_term];
+    const key = JSON.stringify([action, id, parent, new_parent, ...names]);
     if (!distinct.has(key)) distinct.set(key, change);
   }
   return [...distinct.values()];

@@ -25,12 +25,14 @@ export class KgclScript {
   commands = new Set();
   omissions = [];
   #merges = new Map();
+  #created = new Map();
 
   constructor(changes) {
     for (const change of changes)
       if (change.action === "merge" && !change.is_new) this.#plan(change);
-    const created = new Set(changes.filter((change) => this.#create(change)).map(({ id }) => id));
-    for (const change of changes) this.#edit(change, created);
+    for (const change of changes)
+      if (this.#create(change)) this.#created.set(change.id, change.term);
+    for (const change of changes) this.#edit(change);
     for (const merge of this.#merges.values()) this.#moveChildren(merge);
     for (const merge of this.#merges.values()) {
       const survivor = kgclNode(this.#survivor(merge));
@@ -73,6 +75,9 @@ export class KgclScript {
     if (!CURIE.test(change.id) && !/^https?:\/\//.test(change.id)) {
       return this.#omit(change, "KGCL needs a CURIE or IRI as the new term's id");
     }
+    if ((this.#created.get(change.id) ?? change.term) !== change.term) {
+      return this.#omit(change, "another new term has its id");
+    }
     const concept = kgclNode(change);
     if (!this.#addText(change, `create node ${concept}`, change.term, "")) return false;
     if (change.definition)
@@ -81,16 +86,20 @@ export class KgclScript {
     return true;
   }
 
-  #edit(change, created) {
+  #isCreated(id, term) {
+    return this.#created.has(id) && (!term || this.#created.get(id) === term);
+  }
+
+  #edit(change) {
     const { action, id, is_new } = change;
     if (action === "map" || action === "place") {
       this.#omit(change, "KGCL has no such command");
     } else if (action === "merge") {
       const known = this.#survivor(parentOf(change));
       if (is_new && change.term !== known.term) this.#addSynonym(change, change.term, known);
-    } else if (action === "create" && !created.has(id)) {
+    } else if (action === "create" && !this.#isCreated(id, change.term)) {
       return;
-    } else if (change.parent_is_new && !created.has(change.new_parent)) {
+    } else if (change.parent_is_new && !this.#isCreated(change.new_parent, change.new_parent_term)) {
       this.#omit(change, "its new parent is not created");
     } else if (this.#merges.has(id) && !is_new) {
       this.#omit(change, "the concept is merged away");
