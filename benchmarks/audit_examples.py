@@ -181,8 +181,10 @@ def _changed(
     later = read_taxonomy(table)
     known = changes[EDGE].map(later.indices.get).set_axis(PAIR, axis=1)
     known["is_wrong"] = changes["is_wrong"].to_numpy()
-    encoded, edges = EncodedTaxonomy(later, encoder), Releases(taxonomy, later).changed_edges
-    return encoded, edges[encoded.is_edge(*edges[PAIR].to_numpy().T)].merge(known)
+    releases = Releases(taxonomy, later)
+    encoded = EncodedTaxonomy(later, encoder, withheld=releases.is_added_together)
+    edges = releases.changed_edges
+    return encoded, edges[encoded.readable[edges[PAIR].to_numpy()].all(axis=1)].merge(known)
 
 
 def _planted(

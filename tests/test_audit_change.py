@@ -135,8 +135,8 @@ def test_the_example_workflow_fails_only_a_wrong_commit(tmp_path):
     assert (status, "no findings" in comment) == (0, True)
 
 
-def test_a_file_that_has_not_changed_is_not_encoded(shipped, monkeypatch):
-    monkeypatch.delattr("taxorel_tf.curation.encodings.Encoder.encode")
+def test_a_file_that_has_not_changed_needs_no_model(shipped, monkeypatch):
+    monkeypatch.delattr("taxorel_tf.curation.audit.run.Encoder")
     assert taxorel_tf.audit(table(), base=table(), checkpoint=shipped).empty
 
 
@@ -151,3 +151,38 @@ def test_a_change_that_a_curator_accepted_is_no_finding(shipped, tmp_path):
     (file := tmp_path / "decisions.json").write_text(json.dumps(decisions))
     assert findings() == {("doubtful_edge", "cod", "car")}
     assert findings(decisions=file) == set()
+
+
+def test_an_accepted_change_is_known_under_the_id_that_apply_gave_it(audit, tmp_path):
+    placed = {"kind": "new_term", "id": "7", "term": "pike", "verdict": "accept"}
+    placed |= {"suggested_parent": "car", "suggested_parent_term": "car"}
+    (file := tmp_path / "d.json").write_text(
+        json.dumps({"format_version": 2, "decisions": [placed]})
+    )
+    assert serious(audit(table(PIKE + "car"), base=table()))
+    assert not serious(audit(table(PIKE + "car"), base=table(), decisions=file))
+
+
+def test_a_fault_that_was_mended_may_not_come_back(audit, tmp_path):
+    faults = {("doubtful_edge", "cod", "car"), ("unknown_parent", "wren", "brid")}
+    file = rejecting(tmp_path / "decisions.json", *faults)
+    check = partial(audit, table(cod="car", wren="brid"), base=table(), decisions=file)
+    assert serious(check()) == set()
+    file.write_text(file.read_text().replace("reject", "accept"))
+    assert serious(check()) == faults
+
+
+def test_wrong_additions_to_one_parent_do_not_vouch_for_each_other(audit):
+    rows = [
+        "flu|influenza|A disease with fever, caused by a virus.|vehicle",
+        "gout|gout|A disease that inflames the joints.|vehicle",
+        "asthma|asthma|A disease that narrows the airways.|vehicle",
+        "mumps|mumps|A disease that swells the glands.|vehicle",
+    ]
+    expected = {("doubtful_edge", row.partition("|")[0], "vehicle") for row in rows}
+    assert serious(audit(table(*rows), base=table())) == expected
+
+
+def test_removed_concepts_are_counted(audit, tmp_path):
+    audit(table().query("parent != 'fish'"), base=table(), report=tmp_path / "comment.md")
+    assert "Concepts removed: 3." in (tmp_path / "comment.md").read_text()

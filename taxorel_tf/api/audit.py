@@ -57,7 +57,6 @@ def audit(
     ['unknown_parent', 'harpsichord', 'keybord', 'keyboard']
     """
     from taxorel_tf.curation.audit.run import audit_taxonomy, findings_table
-    from taxorel_tf.curation.encodings import Encoder
     from taxorel_tf.review.decisions_file import read_review
 
     check_count("limit", limit)
@@ -69,7 +68,7 @@ def audit(
     model = model_for(tree, checkpoint=checkpoint, language=reading.get("language"))
     result = audit_taxonomy(
         tree,
-        Encoder(model),
+        model,
         base=release,
         all_edges=all_edges,
         limit=limit,

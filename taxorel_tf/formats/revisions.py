@@ -28,9 +28,10 @@ def file_at(revision: str, path: PathLike) -> Iterator[Path | None]:
         done = git(*arguments)
         if done.returncode:
             cause = done.stderr.decode(errors="replace").strip().removeprefix("fatal: ")
+            is_shallow = git("rev-parse", "--is-shallow-repository").stdout.strip() == b"true"
             raise TaxorelError(
-                f"{revision}: neither a file nor a git revision of {path.name} (git: {cause}); "
-                "a shallow clone must fetch the revision first"
+                f"{revision}: neither a file nor a git revision of {path.name} (git: {cause})"
+                + "; a shallow clone must fetch the revision first" * is_shallow
             )
         return done.stdout
 

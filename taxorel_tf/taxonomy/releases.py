@@ -59,6 +59,21 @@ class Releases:
         return ~_among(self.earlier_index[self.later.edges], self.earlier.edges)
 
     @cached_property
+    def is_added_together(self) -> np.ndarray:
+        """Whether each of `later.edges` is one of several new ones to a concept that was there.
+
+        None is in a release that is mostly new, which has little else to be judged by.
+        """
+        parents, is_new = self.later.edges[:, 1], self.is_new_edge
+        counts = np.bincount(parents[is_new], minlength=len(self.later.concepts))
+        is_among_others = is_new & (counts[parents] > 1) & (self.earlier_index[parents] >= 0)
+        return is_among_others & (not self.is_mostly_new)
+
+    @property
+    def is_mostly_new(self) -> bool:
+        return 2 * int(self.is_new_edge.sum()) > len(self.is_new_edge)
+
+    @cached_property
     def changed_edges(self) -> pd.DataFrame:
         """The later edges that are "added", "moved" from a `former` parent, or "reworded".
 

@@ -173,4 +173,6 @@ def _summary(releases: Releases) -> str:
     counts = releases.changed_edges["change"].value_counts().to_dict()
     counts["lost"] = len(releases.lost_edges)
     kinds = [f"{counts[k]:,} {k}" for k in ("added", "moved", "reworded", "lost") if counts.get(k)]
-    return f"Changed edges: {', '.join(kinds)}." if kinds else "No edge has changed."
+    summary = f"Changed edges: {', '.join(kinds)}." if kinds else "No edge needs judging."
+    removed = np.count_nonzero(releases.later_index < 0)
+    return summary + f" Concepts removed: {removed:,}." * bool(removed)

@@ -35,7 +35,8 @@ def judged_changes(
         }
         return [edges, as_table(columns), offers(encoded, table, scores)]
 
-    return in_blocks(encoded, judges, changed["child"].to_numpy(), judge, also=formers)
+    also = pd.concat([changed, formers])
+    return in_blocks(encoded, judges, changed["child"].to_numpy(), judge, also=also)
 
 
 def judged_pairs(encoded: EncodedTaxonomy, judges: Judges, pairs: pd.DataFrame) -> pd.DataFrame:

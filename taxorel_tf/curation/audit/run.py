@@ -19,9 +19,10 @@ from taxorel_tf.curation.encodings import Encoder
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
 from taxorel_tf.curation.second_opinion.endpoint import LanguageModel
 from taxorel_tf.models.labels import UNREADABLE
-from taxorel_tf.review.changes import accepted_changes
+from taxorel_tf.review.changes import Change, accepted_changes
 from taxorel_tf.review.decisions import Decision, undecided
 from taxorel_tf.review.findings import COLUMNS, Finding, worst_first
+from taxorel_tf.scoring import Model
 from taxorel_tf.taxonomy.concepts import Taxonomy
 from taxorel_tf.taxonomy.ordering import in_order_of_id
 from taxorel_tf.taxonomy.releases import Releases
@@ -31,7 +32,7 @@ log = logging.getLogger(__name__)
 
 def audit_taxonomy(
     taxonomy: Taxonomy,
-    encoder: Encoder,
+    model: Model,
     *,
     base: Taxonomy | None,
     all_edges: bool,
@@ -40,14 +41,20 @@ def audit_taxonomy(
     llm: LanguageModel | None,
 ) -> Result:
     """The open findings, worst first: all errors, and at most `limit` of each other kind."""
-    taxonomy, judges = in_order_of_id(taxonomy), Judges.from_json(encoder.fitted[JOB])
+    taxonomy, accepted = in_order_of_id(taxonomy), accepted_changes(decisions)
     releases = None if base is None else Releases(in_order_of_id(base), taxonomy)
-    if releases is not None and not needs_model(releases) and llm is None:
-        result = check_structure(releases)
-        return _as_queue(result, undecided(result.findings, decisions), all_edges, limit)
+    if releases is not None:
+        # A finding that was accepted is a known fault, which no change may bring back.
+        decisions = [one for one in decisions if one.verdict == "reject"]
+        if not needs_model(releases) and llm is None:
+            result = check_structure(releases)
+            return _as_queue(result, undecided(result.findings, decisions), all_edges, limit)
 
-    encoded = EncodedTaxonomy(without_frames(taxonomy, encoder), encoder)
-    may_be_turned = releases is None or releases.is_new_edge.mean() > 0.5
+    encoder = Encoder(model)
+    judges = Judges.from_json(encoder.fitted[JOB])
+    withheld = None if releases is None else releases.is_added_together
+    encoded = EncodedTaxonomy(without_frames(taxonomy, encoder), encoder, withheld=withheld)
+    may_be_turned = releases is None or releases.is_mostly_new
     turned = undecided(upside_down(taxonomy, encoded), decisions) if may_be_turned else []
     if turned and not all_edges:
         return Result(turned)
@@ -58,19 +65,33 @@ def audit_taxonomy(
         result = check_whole(taxonomy, encoded, judges, all_edges=every_edge)
     else:
         result = check_change(releases, encoded, judges, all_edges=every_edge)
-        result = replace(result, findings=_not_asked_for(result.findings, decisions))
+        result = replace(result, findings=_not_asked_for(result.findings, accepted))
     findings = turned + undecided(result.findings, decisions)
     if llm is not None:
         findings = _reconsidered(findings, taxonomy, encoded, llm, all_edges=all_edges)
     return _as_queue(result, findings, all_edges, limit)
 
 
-def _not_asked_for(findings: list[Finding], decisions: Sequence[Decision]) -> list[Finding]:
-    """Less the edges that were added or taken away because a curator accepted that change."""
-    changes = accepted_changes(decisions)
-    asked = {("doubtful_edge", one.id, one.new_parent) for one in changes}
-    asked |= {("lost_edge", one.id, one.parent) for one in changes}
-    return [one for one in findings if (one.kind, one.id, one.parent) not in asked]
+def _not_asked_for(findings: list[Finding], accepted: Sequence[Change]) -> list[Finding]:
+    """Less the edges that were added or taken away because a curator accepted that change.
+
+    Names count as ids do, since `apply` gives new ids to new terms, and to a path that moves.
+    """
+    asked = {
+        key
+        for one in accepted
+        for key in (
+            ("doubtful_edge", one.id, one.new_parent),
+            ("doubtful_edge", one.term, one.new_parent_term),
+            ("lost_edge", one.id, one.parent),
+            ("lost_edge", one.term, one.parent_term),
+        )
+    }
+    return [
+        one
+        for one in findings
+        if asked.isdisjoint([(one.kind, one.id, one.parent), (one.kind, one.term, one.parent_term)])
+    ]
 
 
 def _as_queue(result: Result, findings: list[Finding], all_edges: bool, limit: int) -> Result:

@@ -26,7 +26,8 @@ _RIDGE = 1.0
 class EncodedTaxonomy(EncodedSenses):
     """The first `size` rows are the taxonomy's concepts, and `new_rows` are the `new_terms`.
 
-    If `parents` is given, only so many of the first concepts are shortlisted as parents.
+    If `parents` is given, only so many of the first concepts are shortlisted as parents. Edges that
+    are `withheld` are in `graph`, but are no evidence for or against any other.
     """
 
     def __init__(
@@ -35,13 +36,15 @@ class EncodedTaxonomy(EncodedSenses):
         encoder: Encoder,
         new_terms: Sequence[Concept] = (),
         parents: int | None = None,
+        withheld: np.ndarray | None = None,
     ) -> None:
+        trusted = taxonomy.edges if withheld is None else taxonomy.edges[~withheld]
         # Samples are drawn by these numbers, which an edit elsewhere in the file does not change.
         self.hashes = np.array([zlib.crc32(ascii(one.id).encode()) for one in taxonomy.concepts])
         self.descriptions = describe(
             taxonomy.concepts,
             encoder.dictionary,
-            Graph.of(taxonomy),
+            Graph(len(taxonomy.concepts), trusted),
             with_paths=encoder.reads_paths,
         )
         known = len(self.descriptions.senses)
@@ -52,7 +55,7 @@ class EncodedTaxonomy(EncodedSenses):
         self.has_definition = np.array([bool(one.plain_definition) for one in taxonomy.concepts])
 
         self.graph = Graph(len(self.senses), taxonomy.edges)
-        edges = self.graph.edges[self.readable[self.graph.edges].all(axis=1)]
+        edges = trusted[self.readable[trusted].all(axis=1) & (trusted[:, 0] != trusted[:, 1])]
         # up[child, parent] is 1 for each edge that the model can read.
         self.up = sparse.csr_array(
             (np.ones(len(edges), np.float32), edges.T), (len(self.senses),) * 2
