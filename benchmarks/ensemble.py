@@ -20,16 +20,18 @@ from taxorel_tf.formats.pairs import read_pairs
 from taxorel_tf.language.text import lookup_key
 from taxorel_tf.models import metrics
 from taxorel_tf.models.labels import RELATIONS, Labels
-from taxorel_tf.pretraining.relations import SynsetRelations, among
+from taxorel_tf.pretraining.relations import Corpus, among
+from taxorel_tf.pretraining.sources import wordnet_source
 from taxorel_tf.storage import replacing
 
 PARTS = ("train", "val", "test")
 SENSES = 12
 
 
-def looked_up(wordnet: SynsetRelations, x: str, y: str) -> np.ndarray:
+def looked_up(wordnet: Corpus, x: str, y: str) -> np.ndarray:
     """For each relation, and for a direct edge: whether senses have it, and how common they are."""
-    below, above = (wordnet.senses.get(lookup_key(term), [])[:SENSES] for term in (x, y))
+    senses = wordnet.sources[0].senses
+    below, above = (senses.get(lookup_key(term), [])[:SENSES] for term in (x, y))
     if not (below and above):
         return np.zeros(2 * len(RELATIONS) + 2)
     synsets, cells = np.array([*below, *above]), np.s_[: len(below), len(below) :]
@@ -65,7 +67,7 @@ def main(flags: Namespace) -> None:
     for model in models:
         if model.labels != labels:
             raise taxorel_tf.TaxorelError(f"{model.folder}: has other labels than {flags.splits}")
-    wordnet = SynsetRelations(open_wordnet())
+    wordnet = Corpus([wordnet_source(open_wordnet())])
 
     def edges(table: pd.DataFrame) -> list[np.ndarray]:
         return [looked_up(wordnet, x, y) for x, y in zip(table["x"], table["y"], strict=True)]

@@ -81,10 +81,11 @@ def peak_gflops() -> float:
 def encoding(bench: Bench) -> None:
     terms = inputs.taxonomy(80_000).sample(TEXTS, random_state=0)
     texts = list(zip(terms["term"], terms["definition"], strict=True))
-    seconds = {
-        f"sentence-transformers, {name}": bench.peer(terms, back_end).reported["seconds"]
-        for name, back_end in (("its defaults", "defaults"), ("ONNX in 8 bits", "onnx_int8"))
-    }
+    usual, *rounded = (
+        bench.peer(terms, back_end).reported["seconds"]
+        for back_end in ("defaults", "avx2", "avx512_vnni")
+    )
+    seconds = {"sentence-transformers": usual, "the same, on ONNX in 8 bits": min(rounded)}
     model = taxorel_tf.load()
     classifier = model.classifier
     classifier.encode(EncoderInputs(classifier.tokenizer, texts[:1]))

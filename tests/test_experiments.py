@@ -92,3 +92,12 @@ def test_the_table_of_the_full_runs_gives_means_and_spreads(tmp_path):
     command = [sys.executable, ROOT / "benchmarks/tables.py", "full"]
     table = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path).stdout
     assert "| root09 | naive | `eoann` | 3 | 11 | .500 ± .100 |" in table
+
+
+def test_every_script_can_be_imported():
+    """No type checker reads the benchmarks, and most are too slow to run here."""
+    scripts = [
+        str(file) for folder in ("benchmarks", "data_prep") for file in ROOT.glob(f"{folder}/*.py")
+    ]
+    program = "import runpy, sys; [runpy.run_path(script) for script in sys.argv[1:]]"
+    subprocess.run([sys.executable, "-c", program, *scripts], cwd=ROOT / "benchmarks", check=True)

@@ -115,7 +115,8 @@ experiment_speed() {
         --score "$data"/pairs/bless/{train,val,test}.tsv
     if [ -z "${PEER_PYTHON:-}" ]; then
         python -m venv data/peers
-        data/peers/bin/pip install --quiet 'sentence-transformers[onnx]'
+        # Its ONNX back end needs a release of transformers that version 6 refuses.
+        data/peers/bin/pip install --quiet 'sentence-transformers[onnx]<6' 'transformers<4.58'
     fi
     local german=$data/corpus/wikidata_classes.tsv.gz
     [ -e "$german" ] || german=''
