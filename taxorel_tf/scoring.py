@@ -89,6 +89,11 @@ class Model:
             vars(settled).pop("classifier", None)
         if not all(language.is_english for language in settled.languages):
             settled.dictionary = self.dictionary.without_wordnet()
+            if self.named_folder and not tag and self.language.is_english:
+                logging.getLogger(__name__).warning(
+                    "%s was trained on English, so expect poor scores in another language",
+                    self.named_folder,
+                )
         logging.getLogger(__name__).info(
             "Language: %s. Model: %s",
             ", ".join(map(str, dict.fromkeys(found))),

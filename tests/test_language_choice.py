@@ -102,3 +102,8 @@ def test_the_order_of_rows_changes_no_choice():
 def test_a_language_that_is_no_tag_is_refused():
     with pytest.raises(TaxorelError, match="tag such as en"):
         taxorel_tf.predict([("a", "b")], language="Deutsch")
+
+
+def test_an_english_checkpoint_that_is_given_german_says_so(caplog):
+    model_for([Concept(name, name) for name in GERMAN.split(", ")], checkpoint=SHIPPED)
+    assert "was trained on English" in caplog.text

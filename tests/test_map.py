@@ -183,3 +183,12 @@ def test_a_graph_of_any_shape_is_aligned_with_itself(model, parents):
     terms = ["anvil", "cello", "daisy", "otter", "quartz", "sonnet"]
     rows = [(term, [*terms, ""][parent]) for term, parent in zip(terms, parents, strict=True)]
     assert aligned(rows, rows, model) == dict(zip(terms, terms, strict=True))
+
+
+def test_a_mapping_set_is_not_written_without_the_decided_mappings(files, model, tmp_path):
+    decided = '[{"kind": "mapping", "id": "a", "parent": "", "verdict": "reject"}]'
+    (file := tmp_path / "d.json").write_text(
+        f'{{"format_version": 2, "job": "map", "decisions": {decided}}}'
+    )
+    with pytest.raises(TaxorelError, match="`apply` writes those"):
+        taxorel_tf.map(*files, checkpoint=model, decisions=file, output=tmp_path / "m.sssom.tsv")

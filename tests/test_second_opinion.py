@@ -13,6 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from small_models import EXAMPLES
 
+import taxorel_tf
 from taxorel_tf import TaxorelError
 from taxorel_tf.cli.llm_flags import add_llm_flags, llm_from
 from taxorel_tf.curation.second_opinion.answers import read_answers
@@ -376,6 +377,25 @@ def test_place_lets_the_model_choose_among_more_parents_than_it_shows(taxorel, s
     assert len(helped) == len(server.items) > 0
     assert helped["parent"].equals(alone.query("rank == 2")["parent"][helped.index])
     assert set(helped["rank"]) == {1}
+
+
+@pytest.mark.parametrize(("choice", "score"), [("B", 0.8), ("none", 0)])
+def test_bulk_decisions_on_new_terms_follow_the_second_opinion(server, monkeypatch, choice, score):
+    server.judge = lambda item: {"reason": "So it is.", "choice": choice, "percent": 80}
+    shown = []
+    monkeypatch.setattr(
+        "taxorel_tf.review.page.write_page", lambda _, found, *a, **k: shown.extend(found)
+    )
+    llm, terms = LanguageModel(server.url, "judge"), EXAMPLES / "new_terms.tsv"
+    taxorel_tf.place(EXAMPLES / "taxonomy.tsv", terms=terms, llm=llm, report="unwritten.html")
+    assert {one.score for one in shown if one.opinion and one.suggested_parent} == {score}
+
+
+def test_a_comment_gives_the_second_opinion(server, tmp_path):
+    server.judge = lambda item: {"reason": "No | never.", "choice": "none", "percent": 2}
+    llm = LanguageModel(server.url, "judge", limit=1)
+    taxorel_tf.audit(EXAMPLES / "taxonomy.tsv", llm=llm, report=tmp_path / "comment.md")
+    assert r"<br>judge gives the edge 2%: No \| never. |" in (tmp_path / "comment.md").read_text()
 
 
 def test_a_real_llama_cpp_server_takes_the_requests_and_keeps_to_the_schema(tmp_path, monkeypatch):

@@ -8,11 +8,14 @@ import pandas as pd
 from taxorel_tf.api.arguments import check_count
 from taxorel_tf.api.loading import ModelLike, model_for
 from taxorel_tf.defaults import PARENTS_PER_TERM
+from taxorel_tf.errors import TaxorelError
 from taxorel_tf.formats.curies import Prefixes, read_prefixes
 from taxorel_tf.formats.mappings import MAPPING_SUFFIXES, is_mapping_set, write_mappings
 from taxorel_tf.formats.outputs import check_output
 from taxorel_tf.formats.taxonomy import ReadOptions, TaxonomyLike, read_taxonomy
 from taxorel_tf.storage import PathLike, refuse_to_overwrite
+
+log = logging.getLogger(__name__)
 
 
 def map(
@@ -69,15 +72,22 @@ def map(
     onto = read_taxonomy(target, needs_edges=False)
     inputs = [mapped.source, onto.source, decisions]
     check_output(output, inputs, also=MAPPING_SUFFIXES)
+    if earlier.decisions and output is not None and is_mapping_set(output):
+        raise TaxorelError(
+            f"{output}: would lack the mappings that are already decided; `apply` writes those"
+        )
     if report is not None:
         refuse_to_overwrite(report, [*inputs, output])
 
     model = model_for(mapped, onto, checkpoint=checkpoint, language=reading.get("language"))
     table = map_concepts(mapped, onto, Encoder(model), top_k)
-    logging.getLogger(__name__).info(summary(table))
+    log.info(summary(table))
     if report is not None or earlier.decisions:
         findings = undecided(mapping_findings(table), earlier.decisions)
-        table = table[table["id"].isin({one.id for one in findings})].reset_index(drop=True)
+        is_open = table["id"].isin({one.id for one in findings})
+        if earlier.decisions:
+            log.info("%d of them are decided, and left out", table["id"][~is_open].nunique())
+        table = table[is_open].reset_index(drop=True)
     if report is not None:
         from taxorel_tf.review.page import write_page
 

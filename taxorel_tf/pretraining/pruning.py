@@ -70,7 +70,8 @@ def prune(
     groups = np.bincount(cheapest[saved <= (1 - share) * whole], minlength=len(prices))
     kept = [np.sort(order[count * head_dim :]) for order, count in zip(orders, groups, strict=True)]
 
-    blocks, arrays = [], {}
+    blocks = []
+    arrays: Arrays = {}
     for number, block in enumerate(backbone.blocks):
         heads, neurons = kept[halves := slice(2 * number, 2 * number + 2)]
         blocks.append({"num_heads": len(heads) // head_dim, "intermediate_dim": len(neurons)})

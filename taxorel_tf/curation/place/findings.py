@@ -58,7 +58,9 @@ def _finding(
     if suggested.children:
         message += f" {len(suggested.children)} of that concept's children may belong under it."
     # Only a parent that is suggested has a score, so that no other is accepted in bulk.
-    score = suggested.score or 0.0
+    score, opinion = suggested.score or 0.0, opinion_of(first)
+    if opinion and suggested.id:
+        score = opinion.probability if opinion.choice else 0.0
     if existing.id:
         is_same = language.name_key(term.plain_term) == language.name_key(existing.term)
         score = _SAME_NAME if is_same else _OTHER_NAME
@@ -74,7 +76,7 @@ def _finding(
         suggested_parent_term=suggested.term,
         message=message,
         alternatives=alternatives,
-        opinion=opinion_of(first),
+        opinion=opinion,
         definition=term.definition,
         synonyms=term.synonyms,
         language=term.language,
