@@ -13,7 +13,7 @@ from taxorel_tf.models.encoder_inputs import Text
 from taxorel_tf.models.interface import Learned
 from taxorel_tf.models.keras_classifier import traced
 from taxorel_tf.models.labels import RELATIONS
-from taxorel_tf.models.network import Network, Tensors, specs
+from taxorel_tf.models.network import Network, Tensors, specs, weigh_senses
 from taxorel_tf.models.quantisation import compacted, expanded
 from taxorel_tf.models.settings import Settings
 from taxorel_tf.pretraining.plan import Plan
@@ -24,6 +24,7 @@ from taxorel_tf.training.starting_point import new_network
 
 _TEXTS_PER_BATCH, _BATCHES_TO_PRUNE_BY = 48, 48
 _RATE, _WARM_UP_SHARE = 2e-4, 0.03
+_OTHERS, _LOGITS_SCALE = 12, 0.06
 _STEPS_PER_REPORT = 50
 
 _log = logging.getLogger(__name__)
@@ -57,17 +58,29 @@ def distil(teacher: Learned, texts: Sequence[Text], settings: Settings, plan: Pl
 
 
 def _outputs(network: Network, inputs: Tensors) -> Any:
-    """A vector [texts, all] of the features, and of the tokens' states, which fine-tuning reads.
+    """A vector [texts, all] of the features, the head's logits, and the tokens' states.
 
-    Each part is scaled to a length of about 1.
+    Fine-tuning reads the states. Each part is scaled to a length of about 1.
     """
     features = network.encode(inputs)
+    logits = _against_others(network, features) * _LOGITS_SCALE
     features["traits"] /= features["traits"].shape[1] ** 0.5
     is_token = tf.cast(inputs["piece_ids"] > 0, tf.float32)
     shares = tf.sqrt(is_token / tf.reduce_sum(is_token, axis=1, keepdims=True))[..., None]
     units = tf.math.l2_normalize(inputs["states"], axis=2, epsilon=1e-6)
     states = tf.reshape(units * shares, [tf.shape(shares)[0], -1])
-    return tf.concat([states, *(v for v in features.values() if v.dtype.is_floating)], axis=1)
+    return tf.concat(
+        [states, logits, *(v for v in features.values() if v.dtype.is_floating)], axis=1
+    )
+
+
+def _against_others(network: Network, features: Tensors) -> Any:
+    """The logits [texts, others * relations] of each text as x, with the next few as y."""
+    count = tf.shape(features["meaning"])[0]
+    x = tf.repeat(tf.range(count), _OTHERS)
+    y = (x + tf.tile(tf.range(1, _OTHERS + 1), [count])) % count
+    logits = weigh_senses(network.head, features, x[:, None], y[:, None])
+    return tf.reshape(logits, [count, -1])
 
 
 def _training_step(student: Network, steps: int) -> Any:

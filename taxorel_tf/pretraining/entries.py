@@ -20,7 +20,7 @@ from taxorel_tf.taxonomy.context import ANCESTORS_NAMED, CHILDREN_NAMED, context
 # How often each kind of entry is drawn, where a concept has it.
 _ALL_SENSES, _ONE_SENSE, _REWORDED, _BARE, _RENAMED, _IN_CONTEXT = 0.8, 1.0, 1.5, 0.8, 0.7, 0.8
 # The share of terms that also get each variant. Each is one more text to encode.
-_REWORDED_SHARE, _BARE_SHARE, _SYNONYM_SHARE, _RENAMED_SHARE = 0.4, 0.45, 0.3, 0.1
+_REWORDED_SHARE, _BARE_SHARE, _SYNONYM_SHARE, _RENAMED_SHARE = 0.4, 0.45, 0.3, 0.3
 _CONTEXT_SHARE, _PARAPHRASED_SHARE = 0.25, 0.5
 
 

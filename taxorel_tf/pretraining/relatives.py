@@ -35,6 +35,8 @@ class Relatives:
         informative = sparse.diags_array(np.minimum(1, 5000 / np.maximum(descendants, 1)) ** 2)
         self._parent, self._child = (Choices(m @ weigh) for m in (corpus.parents, corpus.children))
         self._ancestor = Choices(corpus.ancestors.power(0.5) @ weigh @ informative)
+        self._any_ancestor = Choices((corpus.ancestors > 0).astype(np.float32))
+        self._large_child = Choices(corpus.children @ sparse.diags_array(weights * descendants))
         self._descendant = Choices((corpus.ancestors > 0).T @ weigh)
         self._family, self._member = Choices(corpus.families), Choices(corpus.families.T @ weigh)
         self._whole, self._part = (Choices(m @ weigh) for m in (corpus.wholes, corpus.wholes.T))
@@ -67,6 +69,10 @@ class Relatives:
         # Without the classes of distant cousins, any large class nearby would pass for an ancestor,
         # as "reptile" would for "poodle".
         cousins = (self._descendant(self._ancestor(parent, random), random) for _ in range(2))
+        # Cousins seldom come from as far as "animal" is from "oak", or "fruit" from "leaf".
+        far_branches = (
+            self._large_child(self._any_ancestor(anchor, random), random) for _ in range(2)
+        )
         return np.stack(
             [
                 anchor,
@@ -79,6 +85,7 @@ class Relatives:
                 sometimes(0.3, self._member(self._family(anchor, random), random)),
                 sometimes(0.3, self._child(self._ancestor(parent, random), random)),
                 *(self._ancestor(cousin, random) for cousin in cousins),
+                *far_branches,
                 look_alike,
                 sometimes(0.5, self._parent(look_alike, random)),
                 sometimes(0.3, self._homonym(parent, random)),
