@@ -37,7 +37,7 @@ DENIED_SHARE, PARAPHRASE_SHARE, FALSE_ALARMS = 0.02, 0.002, 0.03
 PLANTED_RATE, PLANTED_PRECISION = 0.05, 0.93
 WRONG_CHANGES = 0.1
 # These are chosen, not fitted.
-CHOSEN = {"damaged": 0.02, "worse": 2.0, "accepted": 0.8, "offered": 0.02, "suggested": 0.25}
+CHOSEN = {"damaged": 0.02, "worse": 2.0, "accepted": 0.8, "offered": 0.02, "suggested": 0.2}
 
 
 class Trial(NamedTuple):

@@ -236,7 +236,7 @@ def test_a_report_never_replaces_an_input(audit, tmp_path):
         ("audit {tree} --output={file}.pdf", ".html, .md"),
         ("audit {tree} --limit=0", "at least 1"),
         ("audit {tree} --fail_on=always", "invalid choice"),
-        ("audit {tree} --decisions={file}", "damaged"),
+        ("audit {tree} --decisions={file}", "not a decisions file"),
         ("audit {file}", "no edges"),
         ("place {tree} --terms={file} --output={file}", "would replace the input"),
         ("rank --terms={tree} --candidates={file} --output={file}", "would replace the input"),

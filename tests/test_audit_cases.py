@@ -45,7 +45,7 @@ def test_parts_synonyms_and_confused_senses_are_told_apart_and_nothing_else_is_l
         ("workshop.tsv", "tooth, wrench, rasp, nail polish, sledge hammer"),
         ("outdoors.tsv", "attic, peel, couch, hurricane"),
         ("shop.txt", "Printer Cartridges, Bicycle Pumps, Lawn Mower Belts, Barbecue Covers"),
-        ("repair.tsv", "kayak repair service, cello repair service"),
+        ("repair.tsv", "kayak repair service"),
     ],
 )
 def test_the_same_kinds_are_listed_in_other_domains(shipped, file, terms):

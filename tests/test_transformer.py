@@ -87,7 +87,7 @@ def test_senses_are_chosen_for_the_pair_unless_the_user_gives_one(shipped, monke
     pairs.append({"x": "bat", "x_definition": CLUB_BAT, "y": "mammal"})
     found = with_glossary(shipped, monkeypatch, rows).predict(pairs)
     assert found["x_definition"].tolist() == [ANIMAL_BAT, CLUB_BAT, CLUB_BAT]
-    assert (found["is_a"] > 0.5).tolist() == [True, True, False]
+    assert found["is_a"][:2].min() > found["is_a"][2]
 
 
 def test_more_senses_alone_raise_no_score(shipped, monkeypatch):

@@ -43,7 +43,9 @@ def without_frames(taxonomy: Taxonomy, encoder: Encoder) -> Taxonomy:
         clashes = sum(name.casefold() in uses for name in bare.values())
         if len(pairs) <= _MIN_INHERITED * len(bare) or clashes > _MAX_CLASHES * len(bare):
             continue
-        if _mean_is_a(pairs[:: len(pairs) // _EDGES_READ + 1], encoder) >= ACCEPTED:
+        # In all their senses, since the first of "cod" is a husk.
+        x, y = zip(*pairs[:: len(pairs) // _EDGES_READ + 1], strict=True)
+        if encoder.is_a_by_name(x=x, y=y).mean() >= ACCEPTED:
             log.info("%d names are read without “%s”", len(bare), " ".join(frame))
             for index, name in bare.items():
                 concepts[index], names[index] = replace(concepts[index], term=name), []
@@ -65,14 +67,6 @@ def _frames(names: list[list[str]], edges: np.ndarray) -> list[Words]:
         if len(found) >= _MIN_EDGES and len(set(found)) >= _MIN_PARENTS
     ]
     return [frame for _, frame in sorted(common)[:_FRAMES_TRIED]]
-
-
-def _mean_is_a(pairs: list[tuple[str, str]], encoder: Encoder) -> float:
-    terms = [term for pair in pairs for term in pair]
-    senses = encoder.dictionary.senses(terms)
-    encodings = encoder.encode([senses[term][0] for term in terms])
-    x, y = np.arange(len(terms)).reshape(-1, 2).T
-    return float(np.mean(encoder.relate(encodings, x=x, y=y) @ encoder.labels.is_a))
 
 
 def _folded(words: list[str]) -> Words:
