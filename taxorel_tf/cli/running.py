@@ -1,5 +1,6 @@
 """What every entry point does round its `main`: logging, errors and exit status."""
 
+import gc
 import io
 import logging
 import os
@@ -24,6 +25,8 @@ _OUT_OF_MEMORY = re.compile(
     r"|failed to map segment|can't start new thread|pthread_create failed",
     re.IGNORECASE,
 )
+
+_OBJECTS_PER_COLLECTION = 100_000
 
 
 class Parser(argparse_flags.ArgumentParser):
@@ -79,6 +82,8 @@ def run_main(main: Callable[..., int | None], parser: Parser) -> None:
         sys.stdout.flush()
         return status
 
+    # By default, a quarter of a short job goes into searching its own records for garbage.
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:
         app.run(start, flags_parser=parse)
     except TaxorelError as error:

@@ -18,7 +18,7 @@ _TYPES = {"tensor(float16)": np.float16, "tensor(int32)": np.int32}
 
 class CompiledClassifier(NetworkClassifier):
     # Padding would move a sum by a bit, and rounding to 8 bits can make much of that.
-    tokens_per_batch, pairings_per_batch, is_unpadded = TOKENS_PER_BATCH, 256, True
+    tokens_per_batch, pairings_per_batch, is_unpadded = TOKENS_PER_BATCH, 1024, True
     _map = staticmethod(on_all_cores)
 
     def __init__(self, learned: Learned) -> None:
