@@ -387,7 +387,9 @@ def test_bulk_decisions_on_new_terms_follow_the_second_opinion(server, monkeypat
         "taxorel_tf.review.page.write_page", lambda _, found, *a, **k: shown.extend(found)
     )
     llm, terms = LanguageModel(server.url, "judge"), EXAMPLES / "new_terms.tsv"
-    taxorel_tf.place(EXAMPLES / "taxonomy.tsv", terms=terms, llm=llm, report="unwritten.html")
+    model = taxorel_tf.load(dictionary=taxorel_tf.Dictionary(wordnet=False))
+    tree = EXAMPLES / "taxonomy.tsv"
+    taxorel_tf.place(tree, terms=terms, checkpoint=model, llm=llm, report="unwritten.html")
     assert {one.score for one in shown if one.opinion and one.suggested_parent} == {score}
 
 

@@ -8,7 +8,7 @@ from taxorel_tf.curation.candidates.shortlists import Sources, likely_parents, n
 from taxorel_tf.curation.features.encoded_taxonomy import EncodedTaxonomy
 from taxorel_tf.curation.matrices import blocks
 
-# Few, since every candidate is paid for in tokens.
+# Few, since every candidate is paid for in tokens. The first of them are often ancestors already.
 _SOURCES = Sources(
     parents_by_meaning=3,
     parents_by_wording=1,
@@ -16,7 +16,7 @@ _SOURCES = Sources(
     alike_in_meaning=0,
     alike_in_wording=0,
     mentioned=1,
-    inner_by_model=3,
+    inner_by_model=6,
 )
 _CHILDREN_PER_BLOCK = 2000
 
@@ -24,7 +24,7 @@ _CHILDREN_PER_BLOCK = 2000
 def other_parents(encoded: EncodedTaxonomy, children: list[int]) -> dict[int, list[int]]:
     """Each child's likeliest parents that are neither above nor below it now."""
     found = defaultdict(list)
-    readable = np.intersect1d(children, encoded.children).astype(int)
+    readable = np.intersect1d(children, np.flatnonzero(encoded.readable)).astype(int)
     for block in blocks(len(readable), _CHILDREN_PER_BLOCK):
         neighbours = neighbours_of(encoded, readable[block])
         pairs = likely_parents(encoded, neighbours, _SOURCES).to_numpy()
