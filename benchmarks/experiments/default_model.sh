@@ -118,10 +118,10 @@ experiment_speed() {
         # Its ONNX back end needs a release of transformers that version 6 refuses.
         data/peers/bin/pip install --quiet 'sentence-transformers[onnx]<6' 'transformers<4.58'
     fi
-    local german=$data/corpus/wikidata_classes.tsv.gz
-    [ -e "$german" ] || german=''
+    local italian=$data/corpus/wordnet_it_iwn.tsv.gz
+    [ -e "$italian" ] || italian=''
     python benchmarks/speed.py --peer_python="${PEER_PYTHON:-data/peers/bin/python}" \
-        ${german:+--translated="de=$german"}
+        ${italian:+--translated="it=$italian"}
     OMP_NUM_THREADS=1 TF_NUM_INTRAOP_THREADS=1 TF_NUM_INTEROP_THREADS=1 \
         python benchmarks/exports.py --peer_python="${PEER_PYTHON:-data/peers/bin/python}" \
         --pairs="$data/pairs/root09/val.tsv"
