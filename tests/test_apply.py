@@ -349,3 +349,11 @@ def test_the_command_lists_the_changes(tmp_path, monkeypatch, capsys):
         "made",
     ]
     assert ("yew", "conifer") in edges_by_term(read_taxonomy(tmp_path / "new.obo"))
+
+
+@pytest.mark.parametrize("parent", ["oak", "yew"])
+def test_a_new_parent_may_be_named_by_id_alone_even_if_it_is_there_already(tmp_path, parent):
+    source = saved(tmp_path / "slugs.csv", "id,term,parent\ntree,tree,\noak,oak,tree\n")
+    by_id = {"choice": {"id": "n1", "is_new": True}}
+    changes = ("create", parent, "tree", {"id": "n1"}), ("create", "dwarf", parent, by_id)
+    assert ("dwarf", parent) in edges_by_term(Applied(source, tmp_path, *changes).after)

@@ -168,12 +168,12 @@ class Plan:
         term, definition = map(one_line, (change.term, change.definition))
         if not term or (self._constraints.step and self._constraints.step in term):
             raise _NotMade("the term cannot stand in this file")
-        namesakes, listed = draft.named(term), (change.id, change.term)
-        known = self._new_ids.get(listed) or draft.child_named(term, parent)
+        namesakes = draft.named(term)
+        known = self._new_ids.get((change.id, change.term)) or draft.child_named(term, parent)
         if not known and change.id != change.term and change.id in namesakes:
             known = change.id
         if known:
-            self._new_ids[listed] = known
+            self._remember(change, known)
             if not parent or parent in draft.parents[known]:
                 return Outcome("already_there", concept=known)
             return Outcome("made", self._link(known, "", parent), known)
@@ -185,9 +185,12 @@ class Plan:
             Concept(key, term, definition, (*map(one_line, change.synonyms),), change.language)
         )
         draft.relink(key, new=parent)
-        # A decision that was written by a program may name its new parent by id alone.
-        self._new_ids[listed] = self._new_ids[change.id, ""] = key
+        self._remember(change, key)
         return Outcome("made", "another concept has this term" if namesakes else "", key)
+
+    def _remember(self, new_term: Change, key: str) -> None:
+        # A decision that was written by a program may name its new parent by id alone.
+        self._new_ids[new_term.id, new_term.term] = self._new_ids[new_term.id, ""] = key
 
     def _merge(self, change: Change) -> Outcome:
         draft, kept = self._draft, self._find(change.parent, change.parent_term)
