@@ -1,14 +1,12 @@
 """The command `build`."""
 
-import logging
 from argparse import Namespace
 
 import taxorel_tf
 from taxorel_tf.cli.commands import Commands, add_output_flag
-from taxorel_tf.cli.destinations import destinations
+from taxorel_tf.cli.destinations import destinations, show_result
 from taxorel_tf.cli.model_flags import model_from
 from taxorel_tf.cli.taxonomy_flags import add_language, add_read_flags, read_options
-from taxorel_tf.formats.outputs import write_table
 
 
 def build(flags: Namespace) -> None:
@@ -24,10 +22,7 @@ def build(flags: Namespace) -> None:
         **written,
         **read_options(flags),
     )
-    if flags.output is None:
-        write_table(table, None)
-    elif written["report"]:
-        logging.getLogger(__name__).info("The page for review is %s", written["report"])
+    show_result(table, written)
 
 
 def add_commands(commands: Commands) -> None:

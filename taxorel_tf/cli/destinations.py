@@ -1,12 +1,16 @@
 """One flag, `--output`, names either a result file or a review page."""
 
+import logging
 from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TypedDict
+from typing import TYPE_CHECKING, TypedDict
 
 from taxorel_tf.cli.model_flags import model_files
-from taxorel_tf.formats.outputs import check_output
+from taxorel_tf.formats.outputs import check_output, write_table
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Destinations(TypedDict):
@@ -27,3 +31,11 @@ def destinations(
     if Path(flags.output or "").suffix.casefold() in reports:
         return {"output": None, "report": flags.output}
     return {"output": flags.output, "report": None}
+
+
+def show_result(table: "pd.DataFrame", written: Destinations) -> None:
+    """For a job that writes its own files: name its page, or print its table if it wrote none."""
+    if written["report"]:
+        logging.getLogger(__name__).info("The page for review is %s", written["report"])
+    elif written["output"] is None:
+        write_table(table, None)

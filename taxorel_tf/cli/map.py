@@ -1,15 +1,13 @@
 """The command `map`."""
 
-import logging
 from argparse import Namespace
 
 import taxorel_tf
 from taxorel_tf import defaults
 from taxorel_tf.cli.commands import Commands, add_output_flag
-from taxorel_tf.cli.destinations import destinations
+from taxorel_tf.cli.destinations import destinations, show_result
 from taxorel_tf.cli.model_flags import model_from
 from taxorel_tf.cli.taxonomy_flags import TAXONOMY_HELP, add_language, add_read_flags, read_options
-from taxorel_tf.formats.outputs import write_table
 
 
 def map(flags: Namespace) -> None:
@@ -28,10 +26,7 @@ def map(flags: Namespace) -> None:
         **written,
         **read_options(flags),
     )
-    if flags.output is None:
-        write_table(table, None)
-    elif written["report"]:
-        logging.getLogger(__name__).info("The page for review is %s", written["report"])
+    show_result(table, written)
 
 
 def add_commands(commands: Commands) -> None:

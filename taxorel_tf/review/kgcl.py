@@ -88,10 +88,8 @@ def kgcl(changes: Sequence[Change], predicate: str, taxonomy: Taxonomy | None = 
         if change.action in ("add", "remove", "move") or (
             change.action == "create" and created.get(change.id) == change.term
         ):
-            parent = created.get(change.new_parent)
-            if change.parent_is_new and (
-                parent is None or change.new_parent_term not in ("", parent)
-            ):
+            parent = Named(change.new_parent, change.new_parent_term)
+            if change.parent_is_new and not _is_created(parent, created):
                 script.omit(change, "its new parent is not created")
             elif change.id in merges and not change.is_new:
                 script.omit(change, "the concept is merged away")
@@ -127,6 +125,10 @@ def _survivor(concept: Named, merges: dict[str, Change]) -> Named:
     while merge := merges.get(concept.id):
         concept = Named(merge.parent, merge.parent_term)
     return concept
+
+
+def _is_created(concept: Named, created: dict[str, str]) -> bool:
+    return concept.id in created and concept.term in ("", created[concept.id])
 
 
 def _create(change: Change, created: dict[str, str], script: Script) -> bool:

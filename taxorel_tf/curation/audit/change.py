@@ -44,7 +44,9 @@ def check_change(
 
 
 def needs_model(releases: Releases) -> bool:
-    return any(map(len, (releases.changed_edges, releases.lost_edges, _new_roots(releases))))
+    return bool(
+        len(releases.changed_edges) or len(releases.lost_edges) or len(_new_roots(releases))
+    )
 
 
 def check_structure(releases: Releases) -> Result:
